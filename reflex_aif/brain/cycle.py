@@ -129,7 +129,8 @@ def _intend(brain: Brain, tick: int) -> None:
     place(brain.schema, ahead.q, ahead.pose)
     _imagine(brain, ahead)
     for i in range(brain.schema.joints):
-        brain.holding[i] = ahead.torque[i]
+        sooner = brain.schema.damping[i] * (now[VELOCITY, i] - ahead.v[i])
+        brain.holding[i] = ahead.torque[i] + sooner
     believe_mass(brain.schema, ahead.pose, brain.load, brain.mass)
     if brain.new_duration and (tick + 0.5) * TIME_STEP > brain.new_onset:
         _set_out(

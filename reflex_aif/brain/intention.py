@@ -22,6 +22,7 @@ from reflex_aif.arm.chain import Chain, JointByJoint, PerJoint, Point, Pose
 from reflex_aif.arm.dynamics import Motion
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.path import Path, follow
+from reflex_aif.brain.clock import PERIOD
 from reflex_aif.compiled import Array, Record, inner
 from reflex_aif.limits import MAX_JOINTS
 
@@ -151,9 +152,10 @@ def expect_comfort(
         _expect(intention, 3 + n + i, brake * (slowest - v[i]), brake * (fastest - v[i]), firm)
 
         effort, row = TOP_EFFORT * chain.effort[i], 3 + 2 * n + i
-        _expect(intention, row, -effort - holding[i], effort - holding[i], firm * inertia[i, i])
+        sluggish = inertia[i, i] + PERIOD * chain.damping[i]  # explicit damping would blow up
+        _expect(intention, row, -effort - holding[i], effort - holding[i], firm * sluggish)
         for j in range(n):
-            intention.rows[row, j] = inertia[i, j]
+            intention.rows[row, j] = sluggish if j == i else inertia[i, j]
 
 
 @inner
