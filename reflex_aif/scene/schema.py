@@ -184,9 +184,10 @@ class Scene(Section):
 
     @field_validator("task")
     @classmethod
-    def _trials_of_blocks(cls, task: Task, info: ValidationInfo) -> Task:
+    def _task_of_blocks(cls, task: Task, info: ValidationInfo) -> Task:
         if total := sum(block.trials for block in info.data.get("blocks", ())):
-            task = task.with_default(trials=total)
+            order = "choose" if info.data.get("cue") else "cycle"
+            task = task.with_default(trials=total, order=order)
             if total > MAX_TRIALS:
                 raise ValueError(
                     f"the blocks have {total:,} trials, and the limit is {MAX_TRIALS:,}"
