@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
+from reflex_aif.misses import tally
 from reflex_aif.output import (
     FORMAT_VERSION,
     replacing,
@@ -20,7 +21,16 @@ from reflex_aif.output import (
 from reflex_aif.scene.files import load_scene, save_scene
 from reflex_aif.scene.schema import Scene
 
-_WHOLE_NUMBERS = ("trial", "target", "hit", "reward", "first_target", "block", "catch")
+_WHOLE_NUMBERS = (
+    "trial",
+    "target",
+    "hit",
+    "reward",
+    "first_target",
+    "miss_cause",
+    "block",
+    "catch",
+)
 _ROWS_AT_A_TIME = 1000
 
 
@@ -45,6 +55,7 @@ class Results:
             "rule": self.rule,
             "trials": done,
             "hits": int(trials["hit"].sum()),
+            "misses": tally(trials),
             "rewards": int(trials["reward"].sum()),
             "mean_endpoint_error": float(error.mean()) if done else None,
             "max_endpoint_error": float(error.max()) if done else None,

@@ -19,6 +19,7 @@ from reflex_aif.protocol import Controller, Factory, Guest
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import completed, scene_arm
 from reflex_aif.scene.files import load_scene
+from reflex_aif.scene.playable import check_playable
 from reflex_aif.scene.schema import Intervention, Scene
 from reflex_aif.task.setup import build_world, probe_scripts
 from reflex_aif.task.trials import Trials, trial_layout
@@ -42,6 +43,7 @@ class Simulation:
         rule: Rule | None = None,
     ) -> None:
         scene = load_scene(scene)
+        check_playable(scene)
         schema = scene_arm(scene)
         self.scene = scene = completed(scene, schema)
         if controller is not None and not callable(controller):

@@ -132,6 +132,8 @@ def _sure_misses(scene: "Scene", arm: "Arm") -> Iterator[str]:
 
 
 def _summarise(results: "Results", folder: Path) -> None:
+    from reflex_aif.misses import ADVICE, Miss
+
     summary, targets = results.summary, results.scene.targets
     if results.status != "finished":
         say(f"The run was cut short ({results.status}). The finished trials are saved.")
@@ -141,6 +143,8 @@ def _summarise(results: "Results", folder: Path) -> None:
     if summary["trials"]:
         mean, worst = (1e3 * summary[f"{k}_endpoint_error"] for k in ("mean", "max"))
         say(f"Endpoint error: {mean:.3f} mm on average, {worst:.3f} mm at worst")
+        for cause, count in summary["misses"].items():
+            say(f"Missed {count:,}: {ADVICE[Miss[cause.upper()]]}.")
         pulls, believed = summary["pulls"], summary["believed_payoffs"]
         for i in sorted(sorted(range(len(targets)), key=lambda i: -pulls[i])[:_LISTED]):
             say(

@@ -15,10 +15,12 @@ from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.controller.prospects import TYPICAL_REACH, prospects, typical_work
 from reflex_aif.limits import RATE, ticks
+from reflex_aif.misses import Miss
 from reflex_aif.protocol import Controller
 from reflex_aif.scene.events import Hint, Jump
 from reflex_aif.scene.schema import Scene
 from reflex_aif.task.games import BanditGame, CueGame
+from reflex_aif.task.inquest import Inquest
 from reflex_aif.task.laboratory import LABORATORY_COLUMNS, Laboratory, uses_laboratory
 from reflex_aif.world.world import World
 
@@ -42,6 +44,7 @@ def trial_layout(scene: Scene) -> np.dtype[np.void]:
             ("endpoint_error", float),
             ("effort", float),
             ("first_target", int),
+            ("miss_cause", int),
             *(LABORATORY_COLUMNS if uses_laboratory(scene) else ()),
             *((name, float, (len(scene.targets),)) for name in ("payoff", *_beliefs(scene))),
         ]
@@ -64,7 +67,7 @@ class Trials:
         self._shifts = np.zeros_like(self.positions)  # by this trial's jumps
         self._goal, self._arrival = world.hand_position, 0
         self._luck = np.random.default_rng(scene.seed)
-        self._surveyed = False
+        self._surveyed, self._inquest = False, Inquest(world, scene.task)
         self._events: dict[int, list[Jump | Hint]] = defaultdict(list)
         events: list[Jump | Hint] = [*scene.jumps, *scene.hints]
         for event in sorted(events, key=lambda event: event.time):
@@ -77,6 +80,7 @@ class Trials:
         for trial in range(task.trials):
             yield ticks(task.hold_time)
             onset, work = world.ticks, world.work
+            self._inquest.begin()
             self.game.deal(trial)
             first = target = self._choose(trial)
             if laboratory:
@@ -153,12 +157,14 @@ class Trials:
         game, effort = self.game, work / self._unit_of_effort
         hand = self.world.hand_position
         error = math.dist(self._laboratory.judged(hand) if self._laboratory else hand, self._goal)
-        hit = error <= self.scene.targets[target].radius
+        radius = self.scene.targets[target].radius
+        hit = error <= radius
+        cause = Miss.NONE if hit else self._inquest.cause(self._goal, radius)
         reward = int(self._luck.random() < game.probabilities[target] and hit)
         game.settle(target, reward, hit, effort)
         times = onset / RATE, self.world.ticks / RATE
         beliefs = (getattr(game.chooser, name) for name in _beliefs(self.scene).values())
         measures = self._laboratory.end() if self._laboratory else ()
-        outcome = hit, reward, error, effort, first, *measures, game.probabilities
+        outcome = hit, reward, error, effort, first, cause, *measures, game.probabilities
         self.rows[trial] = (trial, target, *times, *outcome, *beliefs)
         self.judged = trial + 1

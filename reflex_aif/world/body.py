@@ -14,6 +14,9 @@ from reflex_aif.protocol import FORCE, POSITION, VELOCITY
 
 NOISE_BLOCK = 256  # ticks of noise drawn at a time
 FASTEST = 99.0  # rad/s: just under PyBullet's clamp, which keeps a blow-up finite
+FLAILING = 10.0  # rad/s: a driven joint that averages this much is out of control
+FLAILING_TIME = 0.5  # s, over which it is averaged
+SATURATED = 0.9  # of an actuator's limit
 
 
 class Body(Record):
@@ -26,6 +29,8 @@ class Body(Record):
     v: PerJoint
     torque: PerJoint  # the actuators'
     work: float  # J that they have done so far, braking included
+    agitation: PerJoint  # the recent mean of each joint's speed while it is driven
+    saturation: PerJoint  # s for which each actuator has been at its limit
     push: Point  # N, on the hand
     field: Point  # N, on the hand, from the apparatus
     pulse: PerJoint  # N m, on the joints
@@ -49,7 +54,10 @@ def sense(box: Sequence[Body], signals: Array) -> bool:
     for i in range(body.chain.joints):
         body.q[i], body.v[i] = body.state[i, POSITION], body.state[i, VELOCITY]
         body.work += abs(body.torque[i] * body.v[i]) * TIME_STEP
-        sound &= abs(body.v[i]) < FASTEST
+        driven = abs(body.v[i]) if body.torque[i] else 0.0
+        body.agitation[i] += TIME_STEP / FLAILING_TIME * (driven - body.agitation[i])
+        body.saturation[i] += TIME_STEP * (abs(body.torque[i]) >= SATURATED * body.chain.effort[i])
+        sound &= abs(body.v[i]) < FASTEST and body.agitation[i] < FLAILING
         entering[POSITION, i] = body.q[i] + noise[POSITION, i]
         entering[VELOCITY, i] = body.v[i] + noise[VELOCITY, i]
         entering[FORCE, i] = body.torque[i]

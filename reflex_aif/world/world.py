@@ -13,7 +13,7 @@ from reflex_aif.errors import DivergenceError
 from reflex_aif.limits import TIME_STEP, ticks
 from reflex_aif.protocol import POSITION, Senses
 from reflex_aif.world.apparatus import Apparatus, act_on_hand
-from reflex_aif.world.body import FASTEST, NOISE_BLOCK, Body, actuate, read, sense
+from reflex_aif.world.body import FASTEST, FLAILING, NOISE_BLOCK, Body, actuate, read, sense
 from reflex_aif.world.engine import Engine
 
 VELOCITY_NOISE = 20.0  # 1/s: a sensed velocity's noise, for each rad of a sensed angle's
@@ -79,8 +79,7 @@ class World:
         if self.ticks % NOISE_BLOCK == 0:
             self._draw_noise()
         if not self._sense():
-            fastest = self.arm.joint_names[np.argmax(abs(self.joint_velocity))]
-            raise self._divergence(f"joint {fastest!r} passed {FASTEST:g} rad/s")
+            raise self._divergence(self._symptom())
         for receptor in self._receptors:
             receptor()
 
@@ -88,6 +87,13 @@ class World:
         if self._noise is not None:
             draws = self._random.standard_normal((NOISE_BLOCK, 2, self.arm.joints))
             self._body.noise[:, :, : self.arm.joints] = self._noise * draws
+
+    def _symptom(self) -> str:
+        speed, names = abs(self.joint_velocity), self.arm.joint_names
+        if (speed < FASTEST).all():
+            wildest = names[np.argmax(self._body.agitation)]
+            return f"joint {wildest!r} is flailing, at over {FLAILING:g} rad/s on average"
+        return f"joint {names[np.argmax(speed)]!r} passed {FASTEST:g} rad/s"
 
     def _divergence(self, sign: str) -> DivergenceError:
         return DivergenceError(f"the run diverged at {self.ticks * TIME_STEP:.3f} s: {sign}")
@@ -123,6 +129,16 @@ class World:
     @property
     def hand_position(self) -> Array:
         return self._body.pose.hand.copy()
+
+    @property
+    def outside_force(self) -> Array:
+        """N on the hand, from pushes and the apparatus."""
+        return np.array(self._body.push + self._body.field)
+
+    @property
+    def saturation(self) -> Array:
+        """s for which each actuator has been at its limit so far."""
+        return self._body.saturation[: self.arm.joints].copy()
 
     @property
     def work(self) -> float:

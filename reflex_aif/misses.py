@@ -1,0 +1,36 @@
+"""The reasons for which a reach can miss, and what to do about each."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Miss(IntEnum):
+    """The values are those of the column `miss_cause`, so they never change."""
+
+    NONE = 0
+    REACH = 1
+    JOINT_LIMIT = 2
+    STRENGTH = 3
+    TIME = 4
+    OUTSIDE_FORCE = 5
+    OTHER = 6
+
+
+ADVICE = {
+    Miss.REACH: "no posture of the arm puts the hand on the target. Move the target",
+    Miss.JOINT_LIMIT: "a joint's limit is in the way. Move the target, or change arm.start",
+    Miss.STRENGTH: "a motor was too weak. Lighten the load, or raise its effort in the URDF",
+    Miss.TIME: "the hand was still on its way. Raise task.window",
+    Miss.OUTSIDE_FORCE: "a push or a wall held the hand off the target",
+    Miss.OTHER: "the body could have made it, but the hand was guided elsewhere or did not settle",
+}
+
+
+def tally(trials: Mapping[str, NDArray[Any]]) -> dict[str, int]:
+    """How many reaches missed for each reason that occurred."""
+    counts = np.bincount(trials.get("miss_cause", np.zeros(0, int)), minlength=len(Miss))
+    return {cause.name.lower(): int(counts[cause]) for cause in ADVICE if counts[cause]}
