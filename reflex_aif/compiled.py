@@ -7,6 +7,8 @@ import contextlib
 import functools
 import hashlib
 import operator
+import os
+import pickle
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -23,19 +26,67 @@ Array = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
-_IMPORT = re.compile(r"^from reflex_aif\.([\w.]+) import", re.MULTILINE)
+_PACKAGE = "reflex_aif"
+_FOLDER = Path(__file__).parent
+# `from MODULE import NAMES` or `import NAMES`, anywhere. Parsing every file would slow start-up,
+# and a false match in a comment or a string costs at most a needless compilation.
+_IMPORT = re.compile(r"(?:from *([\w.]+) *import|import)\b *(\((?:#.*|[^)])*+\)|[^\n;]*)")
+_NOT_A_NAME = re.compile(r"#.*|\bas\s+\w+")
 _ENTRIES: dict[tuple[Any, ...], Callable[..., Any]] = {}  # machine code, by function and types
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba imports all of its compiler, and SciPy, before it looks in its cache.
+class _CheckedFile:
+    """A function's machine code for each signature, in one file that begins with its checksum.
 
-    That is a third of the start-up, and code that allocates nothing loads without it.
+    Numba's own files have none, and garbled machine code can crash or give wrong numbers.
+    A file that cannot be used counts as empty, so it is compiled again and replaced.
     """
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def load(self, key: Any) -> Any:
+        return self._read().get(key)
+
+    def save(self, key: Any, code: Any) -> None:
+        content = dumps(self._read() | {key: code})
+        partial = self._path.with_name(f"{os.urandom(8).hex()}.tmp")
+        try:
+            partial.write_bytes(hashlib.sha256(content).digest() + content)
+            partial.replace(self._path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def flush(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    def _read(self) -> dict[Any, Any]:
+        with contextlib.suppress(OSError):
+            stored = self._path.read_bytes()
+            checksum, content = stored[:32], stored[32:]
+            if hashlib.sha256(content).digest() == checksum:
+                return cast(dict[Any, Any], pickle.loads(content))
+        return {}
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, made quick to load from and unable to stop a run."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = f"{self._impl.filename_base}.{numba.__version__}.nbc"
+        self._cache_file = _CheckedFile(Path(self.cache_path, name))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        """Numba would first import all of its compiler, and SciPy.
+
+        That is a third of the start-up, and code that allocates nothing loads without it.
+        """
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(OSError):  # such as a full disk: the next run compiles again
+            self._save_overload(signature, result)
 
 
 def compiled(function: Function) -> Function:
@@ -49,11 +100,11 @@ def compiled(function: Function) -> Function:
         return function
     users_choice = numba.config.CACHE_DIR
     root = Path(users_choice or platformdirs.user_cache_dir("reflex-aif"))
-    numba.config.CACHE_DIR = str(root / _digest(function.__module__.removeprefix("reflex_aif.")))
+    numba.config.CACHE_DIR = str(root / _digest(function.__module__))
     try:
         dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
         with contextlib.suppress(RuntimeError):  # with nowhere to write, each run compiles
-            dispatcher._cache = _QuickCache(function)
+            dispatcher._cache = _Cache(function)
         return cast(Function, dispatcher)
     finally:
         numba.config.CACHE_DIR = users_choice
@@ -79,11 +130,45 @@ def bound(function: Callable[..., Result], *arguments: Any) -> Callable[[], Resu
 
 @functools.cache
 def _digest(module: str) -> str:
-    path = Path(__file__).parent.joinpath(*module.split("."))
-    file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    return hashlib.sha256(b"".join(_scan(name)[0] for name in _sources(module))).hexdigest()[:16]
+
+
+def _sources(module: str) -> list[str]:
+    """`module`, and each module of this package that it imports, directly or through others."""
+    found, waiting = set(), {module}
+    while waiting:
+        found.add(name := waiting.pop())
+        waiting |= _scan(name)[1] - found
+    return sorted(found)
+
+
+@functools.cache
+def _scan(module: str) -> tuple[bytes, set[str]]:
+    """A hash of the module's source, and the modules of this package that it imports."""
+    file = _files()[module]
     source = file.read_text(encoding="utf-8")
-    imported = "".join(_digest(name) for name in _IMPORT.findall(source))
-    return hashlib.sha256((source + imported).encode()).hexdigest()[:16]
+    package = module if file.stem == "__init__" else module.rpartition(".")[0]
+    imported = set()
+    for origin, names in _IMPORT.findall(source.replace("\\\n", " ")):
+        if dots := len(origin) - len(origin.lstrip(".")):
+            origin = f"{package.rsplit('.', dots - 1)[0]}.{origin[dots:]}".rstrip(".")
+        for name in re.findall(r"[\w.*]+", _NOT_A_NAME.sub("", names)):
+            whole = f"{origin}.{name}".lstrip(".")
+            imported.add(whole if whole in _files() else origin)
+    return hashlib.sha256(source.encode()).digest(), imported & _files().keys()
+
+
+@functools.cache
+def _files() -> dict[str, Path]:
+    """The file of each module of this package."""
+    files = {}
+    for folder, inside, names in os.walk(_FOLDER):
+        inside[:] = [name for name in inside if name != "__pycache__"]
+        package = _PACKAGE + folder.removeprefix(str(_FOLDER)).replace(os.sep, ".")
+        for name in names:
+            if name.endswith(".py"):
+                files[f"{package}.{name[:-3]}".removesuffix(".__init__")] = Path(folder, name)
+    return files
 
 
 def _field(name: str) -> property:
