@@ -1,6 +1,8 @@
 """The Gymnasium environments, against Gymnasium's checker and against plain runs of the scene."""
 
+import copy
 import itertools
+import pickle
 import subprocess
 import sys
 
@@ -190,3 +192,53 @@ def test_without_the_extra_it_says_how_to_install_it():
     code = "import sys; sys.modules['gymnasium'] = None; import reflex_aif.gym"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install ".[gym]"' in done.stderr
+
+
+def test_a_rescaled_action_at_its_bound_is_that_bound():
+    passed = 0
+    with make(DRIVE, "human-targets", BRIEF, ticks_per_step=1) as env:
+        for bounds in [(0.1, 0.7), (-0.3, 0.9), (0.2, 0.3), (5, 5.3), (100, 103)]:
+            scaled = gymnasium.wrappers.RescaleAction(env, *np.float32(bounds))
+            action = np.tile(np.float32(bounds), 3)
+            passed += abs(scaled.action(action)).max() > 1
+            scaled.reset(seed=0)
+            scaled.step(action)
+            excitation = env.results().trace["muscle_excitation"][0]
+            np.testing.assert_allclose(excitation, [0, 1] * 3, atol=1e-5)
+            assert 0 <= excitation.min() <= excitation.max() <= 1
+    assert passed
+
+
+@pytest.mark.parametrize("name", [DRIVE, CHOICE])
+@pytest.mark.parametrize("scene", ["three-targets", "human-targets"])
+@pytest.mark.parametrize("twin", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_the_original_does(name, scene, twin):
+    with gymnasium.make(name, scene=scene, changes=NOISY) as made, twin(made) as env:
+        assert data_equivalence(env.reset(seed=3), made.reset(seed=3), True)
+        action = np.full(env.action_space.shape, 1e-3) if name == DRIVE else np.array(1)
+        env.step(action)
+        action *= 2  # an agent may reuse its array
+        with twin(env) as other:
+            assert data_equivalence(other.step(action), env.step(action), True)
+            env.close()
+            with twin(env) as closed, pytest.raises(aif.InputError, match="Call reset"):
+                closed.step(action)
+            for each in (other, closed):
+                traces = (e.unwrapped.results().trace["torque"] for e in (each, env))
+                np.testing.assert_array_equal(*traces)
+            assert data_equivalence(other.reset(), env.reset(), True)
+
+
+@pytest.mark.parametrize("name", [DRIVE, CHOICE])
+def test_an_environment_goes_to_a_spawned_process_and_back(name):
+    """Processes are spawned on macOS and Windows."""
+    with make(name, "human-targets", NOISY) as env:
+        envs = gymnasium.vector.AsyncVectorEnv([lambda: copy.deepcopy(env)], context="spawn")
+        envs.reset(seed=1)
+        env.reset(seed=1)
+        action = env.action_space.sample()
+        assert envs.step(np.array([action]))[1][0] == env.step(action)[1]
+        [back] = envs.get_attr("unwrapped")
+        envs.close()
+        with back:
+            assert data_equivalence(back.step(action), env.step(action), True)

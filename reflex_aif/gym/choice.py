@@ -43,16 +43,18 @@ class TargetChoice(Episodes):
         sizes |= {"last_reward": 1, "trials_left": 1}
         self.observation_space = spaces.Dict({k: spaces.Box(0, 1, (n,)) for k, n in sizes.items()})
 
-    def step(self, action: Any) -> Step:
-        self._check_running()
+    def _checked(self, action: Any) -> int:
         if isinstance(action, bool) or action not in self.action_space:
             raise InputError(
                 f"the action is {action!r}, and should be a target: "
                 f"a whole number from 0 to {self._targets - 1}"
             )
-        self._pick = int(action)
+        return int(action)
+
+    def _take(self, action: int) -> Step:
+        self._pick = action
         # Built only now, because a scene with no hold asks for its first pick at once.
-        simulation = self._simulation or Simulation(self._run, rule=self._gym_agent)
+        simulation = self._simulation or Simulation(self._seeded, rule=self._gym_agent)
         self._simulation = simulation
         task, trial = self.scene.task, simulation.trials_judged
         until = (trial + 1) * task.trial_ticks
@@ -69,7 +71,7 @@ class TargetChoice(Episodes):
         return observation, reward, simulation.done, False, info
 
     def _begin(self, scene: Scene) -> Observation:
-        self._run = scene
+        self._seeded = scene
         self._tallies = {name: np.zeros(self._targets, np.float32) for name in _TALLIES}
         return self._observe(0)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -23,6 +23,7 @@ from reflex_aif.world.muscular import MuscularWorld
 
 MAX_TICKS_PER_STEP = 1000
 HALF_REWARD_DISTANCE = 0.05  # m
+_ROUND_OFF = 1e-4  # how far past its bound a wrapper that rescales in float32 may put an action
 _LARGEST = float(np.finfo(np.float32).max)  # noise and pushes leave the senses no real bound
 
 
@@ -50,6 +51,10 @@ class MotorDrive(Episodes):
     """An action is a number from −1 to 1 a joint or muscle, held for `ticks_per_step` ms.
 
     It spans ±`max_torque` (N m; the effort limits by default), or excitations from 0 to 1.
+
+    The reward is Δt d₀ / (d₀ + d): the step's length in s, weighted by nearness. d is the true
+    hand's distance from the target that the agent last saw, and d₀ is `HALF_REWARD_DISTANCE`.
+    It is never negative, so ending an episode early never pays.
     """
 
     def __init__(
@@ -74,20 +79,21 @@ class MotorDrive(Episodes):
             {name: spaces.Box(-_LARGEST, _LARGEST, value.shape) for name, value in first.items()}
         )
 
-    def step(self, action: Any) -> Step:
-        """The reward is Δt d₀ / (d₀ + d): the step's length in s, weighted by nearness.
+    def action_for(self, drive: ArrayLike) -> Array:
+        """The action that comes nearest to these torques or excitations."""
+        return np.array(np.clip((np.asarray(drive) - self._centre) / self._span, -1, 1))
 
-        d is the true hand's distance from the target that the agent last saw, and d₀ is
-        `HALF_REWARD_DISTANCE`. It is never negative, so ending an episode early never pays.
-        """
-        self._check_running()
+    def _checked(self, action: Any) -> Array:
         level = finite(action, "the action")
-        if level.shape != self._span.shape or abs(level).max() > 1:
+        if level.shape != self._span.shape or (largest := abs(level).max()) > 1 + _ROUND_OFF:
             raise InputError(
                 f"the action is {action!r}, and should be {len(self._span)} numbers from -1 to 1. "
                 "gymnasium.wrappers.ClipAction clips larger ones"
             )
-        self._held.drive = self._centre + self._span * level
+        return level.clip(-1, 1) if largest > 1 else level.copy()
+
+    def _take(self, action: Array) -> Step:
+        self._held.drive = self._centre + self._span * action
         simulation, goal = self._episode, self._held.goal
         began = simulation.time
         info = self._advance(simulation, self.ticks_per_step)
@@ -97,14 +103,14 @@ class MotorDrive(Episodes):
         nearness = HALF_REWARD_DISTANCE / (HALF_REWARD_DISTANCE + distance)
         return self._observe(), (simulation.time - began) * nearness, False, simulation.done, info
 
-    def action_for(self, drive: ArrayLike) -> Array:
-        """The action that comes nearest to these torques or excitations."""
-        return np.array(np.clip((np.asarray(drive) - self._centre) / self._span, -1, 1))
+    @property
+    def _episode(self) -> Simulation:
+        return cast(Simulation, self._simulation)
 
     def _begin(self, scene: Scene) -> Observation:
         self._held = held = _HeldDrive(self.arm, len(self._span), self._home)
         rule = None if scene.cue else _at_random
-        self._simulation = self._episode = Simulation(scene, lambda _: held, rule)
+        self._simulation = Simulation(scene, lambda _: held, rule)
         return self._observe()
 
     def _observe(self) -> Observation:

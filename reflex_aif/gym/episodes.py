@@ -22,7 +22,11 @@ _OUTCOME = ("trial", "target", "hit", "reward", "endpoint_error", "effort")
 
 
 class Episodes(gymnasium.Env[Observation, Any], ABC):
-    """`reset(seed=n)` runs the scene with `seed = n`. Without one, the seed is drawn."""
+    """`reset(seed=n)` runs the scene with `seed = n`. Without one, the seed is drawn.
+
+    An engine cannot be copied, so a pickle or a copy keeps the episode's seed and actions, and
+    plays them again. Runs repeat exactly, so it goes on as the original would.
+    """
 
     observation_space: gymnasium.Space[Any]
 
@@ -37,6 +41,8 @@ class Episodes(gymnasium.Env[Observation, Any], ABC):
         self.scene = load_scene(scene, changes)
         self._simulation: Simulation | None = None
         self._running = False
+        self._run: Scene | None = None  # the scene with the episode's seed
+        self._actions: list[Any] = []
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -45,11 +51,18 @@ class Episodes(gymnasium.Env[Observation, Any], ABC):
             raise InputError(f"reset() has no options, and got {options}. Give make() changes=")
         super().reset(seed=seed)
         self.close()
-        self._simulation = None
+        self._simulation, self._run, self._actions = None, None, []
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
-        observation = self._begin(load_scene(self.scene, {"seed": seed}))
-        self._running = True
+        run = load_scene(self.scene, {"seed": seed})
+        observation = self._begin(run)
+        self._run, self._running = run, True
         return observation, {"seed": seed}
+
+    def step(self, action: Any) -> Step:
+        if not self._running:
+            raise InputError("no episode is under way. Call reset() before step()")
+        self._actions.append(checked := self._checked(action))
+        return self._take(checked)
 
     def results(self) -> Results:
         """The episode so far, with its trials and its trace."""
@@ -62,13 +75,29 @@ class Episodes(gymnasium.Env[Observation, Any], ABC):
         if self._simulation:
             self._simulation.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_simulation": None, "_actions": self._actions.copy()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._run is not None:
+            self._begin(self._run)
+            for action in self._actions:
+                self._take(action)
+        if not state["_running"]:
+            self.close()
+
     @abstractmethod
     def _begin(self, scene: Scene) -> Observation:
         """Start an episode of this scene."""
 
-    def _check_running(self) -> None:
-        if not self._running:
-            raise InputError("no episode is under way. Call reset() before step()")
+    @abstractmethod
+    def _checked(self, action: Any) -> Any:
+        """A copy of the action as `_take` wants it, or an InputError."""
+
+    @abstractmethod
+    def _take(self, action: Any) -> Step:
+        """Carry out a checked action."""
 
     def _advance(self, simulation: Simulation, count: int) -> Info:
         """Let `count` ticks pass. Tells of a divergence, and of the last trial judged in them."""
