@@ -69,7 +69,7 @@ def test_the_main_job_saves_a_whole_folder_and_a_film(tmp_path):
 @pytest.mark.parametrize(
     ("words", "status", "shown"),
     [
-        (["run", "--help"], 0, "--overwrite"),
+        (["run", "--help"], 0, " [default: three-targets]"),
         (["run", "--sett"], 2, "--set"),
         (["view"], 2, "Missing"),
     ],
@@ -77,7 +77,7 @@ def test_the_main_job_saves_a_whole_folder_and_a_film(tmp_path):
 def test_the_command_line_explains_itself(tmp_path, words, status, shown):
     done = command(tmp_path, *words)
     assert done.returncode == status
-    assert shown in done.stdout + done.stderr
+    assert shown in " ".join((done.stdout + done.stderr).split())
 
 
 @pytest.mark.parametrize("kind", ["stl", "obj", "dae"])
