@@ -109,13 +109,10 @@ FAULTS = {
         "'stray' is not attached",
     ),
     "negative mass": (GOOD.replace('value="3', 'value="-3', 1), "'link1' has a negative <mass"),
-    "missing mesh": (
-        GOOD.replace('<link name="link0"/>', MESH.format("a.stl")),
-        "'a.stl'.*missing",
-    ),
-    "missing inertial": (
-        re.sub("<inertial>.*?</inertial>", "", GOOD, count=1),
-        "'link1' moves but",
+    "no inertials": (re.sub("<inertial>.*?</inertial>", "", GOOD), "Set arm.mass"),
+    "last inertial": (
+        re.sub('(name="link3">)<inertial>.*?</inertial>', r"\1", GOOD),
+        "'link3' moves but",
     ),
     "two numbers": (GOOD.replace('xyz="0 1 0"', 'xyz="0 1"'), "Write 3 numbers"),
     "decimal comma": (GOOD.replace('"0.1"', '"0,1"'), "decimal point"),
@@ -147,7 +144,7 @@ def test_a_fault_is_named_with_its_file(tmp_path, fault):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"hand": "wrist"}, "lbr_iiwa_link_0, lbr_iiwa_link_1"),
+        ({"hand": "wrist"}, "likely tips are: lbr_iiwa_link_7$"),
         ({"start": [0, 30, 0, -75, 0, 50, 0]}, "Is it in degrees"),
         ({"start": [0, 0]}, "has 7 joints"),
         ({"model": "kukka"}, "Did you mean 'kuka'"),

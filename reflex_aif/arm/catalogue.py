@@ -10,10 +10,10 @@ import numpy as np
 import pybullet_data
 from numpy.typing import ArrayLike
 
-from reflex_aif.arm.assemble import assemble
-from reflex_aif.arm.meshes import find_meshes
+from reflex_aif.arm.assemble import assemble, weighted
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.muscles import HUMAN, Musculature
+from reflex_aif.arm.skeleton import Skeleton, likely_hands, tips
 from reflex_aif.arm.urdf import Robot, read_urdf
 from reflex_aif.errors import InputError, unknown
 
@@ -48,24 +48,30 @@ def load_arm(
     hand: str | None = None,
     start: ArrayLike | None = None,
     base_rpy: ArrayLike = (0, 0, 0),
+    base: str | None = None,
+    mass: float | None = None,
 ) -> Arm:
-    """A built-in arm, or the chain from a URDF's base to the origin of its link `hand`."""
-    path = urdf_path(model)
-    robot = read_urdf(path)
+    """A built-in arm, or a URDF's chain from its link `base` to the origin of its link `hand`.
+
+    `mass` is for a URDF with no inertials: the total in kg, which is spread over its shapes.
+    """
+    whole = read_urdf(urdf_path(model))
     try:
-        find_meshes(robot, path)
+        robot = whole.below(base)
         hand = hand or default_hand(model, robot)
         known = ARMS.get(str(model).lower())
+        if known and known.muscles:
+            tilted = np.any(np.asarray(base_rpy)[:2])
+            if hand != known.hand or robot.root != whole.root or tilted:
+                raise InputError(
+                    "it has one hand, and moves in the plane z = 0. "
+                    "Remove arm.hand, arm.base, and any roll or pitch in arm.base_rpy"
+                )
+        skeleton = Skeleton(robot, hand, base_rpy)
         if start is None and known and hand == known.hand:
-            start = known.start
-        if known and known.muscles and (hand != known.hand or np.any(np.asarray(base_rpy)[:2])):
-            raise InputError(
-                "it has one hand, and moves in the plane z = 0. "
-                "Remove arm.hand, and any roll or pitch in arm.base_rpy"
-            )
-        return replace(
-            assemble(robot, hand, start, base_rpy), muscles=known.muscles if known else None
-        )
+            start = known.start[-len(skeleton.chain) :]
+        arm = assemble(skeleton, start) if mass is None else weighted(whole, skeleton, start, mass)
+        return replace(arm, muscles=known.muscles if known else None)
     except InputError as error:
         raise InputError(f"{model}: {error}") from None
 
@@ -79,12 +85,12 @@ def urdf_path(model: str | Path) -> Path:
 
 
 def default_hand(model: str | Path, robot: Robot) -> str:
-    """A built-in's own hand, a link named "hand", or the end of a tree with no branches."""
+    """A built-in's own hand, a link named "hand", or the only tip that moves."""
     if known := ARMS.get(str(model).lower()):
         return known.hand
     if "hand" in robot.links:
         return "hand"
-    ends = robot.links.keys() - {joint.parent for joint in robot.joints.values()}
+    ends = tips(robot) or [robot.root]
     if len(ends) > 1:
-        raise InputError(f"set arm.hand to the link that is the hand: {', '.join(robot.links)}")
-    return ends.pop()
+        raise InputError(f"set arm.hand to the link that is the hand. {likely_hands(robot)}")
+    return ends[0]

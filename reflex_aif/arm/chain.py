@@ -37,6 +37,7 @@ class Chain(Record):
     damping: PerJoint
     friction: PerJoint
     effort: PerJoint
+    speed: PerJoint
     lower: PerJoint
     upper: PerJoint
     hand: Point

@@ -1,38 +1,30 @@
-"""Finding a URDF's meshes, and packing them with it. They are for show: nothing collides."""
+"""Finding a URDF's meshes, and packing them with it. One that is absent blocks nothing."""
 
 import os
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from reflex_aif.arm.urdf import Robot, read_urdf
-from reflex_aif.errors import InputError
+from reflex_aif.arm.urdf import read_urdf
 
 BUNDLED_URDF = "robot.urdf"
+_IN_PACKAGE = re.compile(r"(?:package://|model://|(?:file://)?\$\(find\s+([^)\s]+)\s*\))(.*)")
 
 
-def find_meshes(robot: Robot, urdf: Path) -> dict[Element, Path]:
-    """The file behind each <mesh>."""
-    found = {}
-    for link in robot.xml.findall("link"):
-        for mesh in link.iter("mesh"):
-            name = mesh.get("filename", "")
-            path = next((p for p in _candidates(name, urdf) if os.path.isfile(p)), None)  # noqa: PTH113
-            if path is None:
-                raise InputError(
-                    f"link {link.get('name')!r} uses the mesh {name!r}, which is missing. Put it "
-                    "there, add its package to ROS_PACKAGE_PATH, or remove the element"
-                )
-            found[mesh] = path
-    return found
+def find_mesh(mesh: Element, urdf: Path) -> Path | None:
+    """The file behind a <mesh>."""
+    candidates = _candidates(mesh.get("filename", ""), urdf)
+    return next((path for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113
 
 
 def _candidates(name: str, urdf: Path) -> list[Path]:
-    """`package://p/file` is looked for as p/file, then as file, in each folder above the URDF."""
+    """A file in the package p is looked for as p/file, then as file, in each folder above."""
     name, folders = name.strip().replace("\\", "/"), list(urdf.absolute().parents)
-    if not name.startswith("package://"):
+    packaged = _IN_PACKAGE.fullmatch(name)
+    if not packaged:
         return [folders[0] / name.removeprefix("file://")]
-    inside = name.removeprefix("package://")
+    inside = "".join(packaged.groups(""))
     listed = [Path(p) for p in os.environ.get("ROS_PACKAGE_PATH", "").split(os.pathsep) if p]
     return [
         *(folder / inside for folder in folders + listed),
@@ -40,17 +32,31 @@ def _candidates(name: str, urdf: Path) -> list[Path]:
     ]
 
 
+def shape_elements(link: Element, urdf: Path) -> list[Element]:
+    """A link's <visual>s, or its <collision>s if only those are all there."""
+    kinds = [found for tag in ("visual", "collision") if (found := link.findall(tag))]
+    for shapes in kinds:
+        if all(find_mesh(mesh, urdf) for shape in shapes for mesh in shape.iter("mesh")):
+            return shapes
+    return kinds[0] if kinds else []
+
+
 def bundle(urdf: Path) -> dict[str, bytes]:
-    """The URDF and its visual meshes, as files by name that work together in any one folder."""
+    """The URDF and the meshes that it uses, as files by name that work together in any folder."""
     robot = read_urdf(urdf)
-    for link in robot.xml.findall("link"):
-        for collision in link.findall("collision"):
-            if link.find("visual") is None:
-                collision.tag = "visual"
-            else:
-                link.remove(collision)
     names: dict[Path, str] = {}
-    for mesh, path in find_meshes(robot, urdf).items():
-        mesh.set("filename", names.setdefault(path, f"mesh-{len(names)}{path.suffix.lower()}"))
+    for link in robot.links.values():
+        used = shape_elements(link.xml, urdf)
+        for shape in link.xml.findall("visual") + link.xml.findall("collision"):
+            if shape not in used:
+                link.xml.remove(shape)
+                continue
+            shape.tag = "visual"
+            for mesh in shape.iter("mesh"):
+                if path := find_mesh(mesh, urdf):
+                    name = names.setdefault(path, f"mesh-{len(names)}{path.suffix.lower()}")
+                else:  # and it must stay absent, wherever the copy goes
+                    name = f"absent/{Path(mesh.get('filename', '')).name}"
+                mesh.set("filename", name)
     files = {name: path.read_bytes() for path, name in names.items()}
     return files | {BUNDLED_URDF: ElementTree.tostring(robot.xml)}

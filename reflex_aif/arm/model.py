@@ -61,6 +61,7 @@ class Arm:
     damping: Array  # N m s/rad
     friction: Array  # N m, Coulomb
     effort: Array  # N m, the most that the actuator gives
+    speed: Array  # rad/s, the rated speed, or inf. Nothing enforces it
     lower: Array
     upper: Array
     hand: Array  # in the last link's frame

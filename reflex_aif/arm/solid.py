@@ -20,6 +20,15 @@ def frame(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
     return transform
 
 
+def frame_turned(xyz: ArrayLike, turn: Array) -> Array:
+    """A 4×4 transform, from a quaternion x, y, z, w of any length: R = 1 + 2 w [v]× + 2 [v]×²."""
+    unit = turn / np.linalg.norm(turn)
+    skew = np.cross(np.eye(3), unit[:3])
+    transform = frame(xyz)
+    transform[:3, :3] += 2 * unit[3] * skew + 2 * skew @ skew
+    return transform
+
+
 def frame_along(axis: Array) -> Array:
     """A rotation whose z axis is the unit vector `axis`."""
     x, y, z = axis

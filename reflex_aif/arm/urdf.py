@@ -1,23 +1,51 @@
-"""Reading a URDF file into a checked tree of links and joints. The engine never sees the file."""
+"""A URDF as a tree of links and joints. The engine never sees the file.
 
-import codecs
+Only the tree is checked at first. A number is read when it is asked for, so that a fault in a part
+which the physics does not use blocks nothing.
+"""
+
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from reflex_aif.arm.solid import Solid, frame
+from reflex_aif.arm.document import check_tags, numbers, origin, parse
+from reflex_aif.arm.solid import Solid
+from reflex_aif.arm.units import check_rpy
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError, unknown
 from reflex_aif.files import read_limited
-from reflex_aif.limits import MAX_LINKS, MAX_NESTING
+from reflex_aif.limits import MAX_LINKS
 
 MOVABLE = ("revolute", "continuous", "prismatic")
-_KINDS = (*MOVABLE, "fixed", "floating", "planar")
-_LARGEST = 1e6  # of any length, mass or inertia; an effort or a joint limit may be any size
+_KINDS = (*MOVABLE, "fixed", "floating", "planar", "spherical")
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    xml: Element
+
+    def solid(self) -> Solid:
+        """Its mass and inertia as the file gives them, in its own frame."""
+        where = f"link {self.name!r}"
+        check_tags(self.xml, where)
+        inertial = self.xml.find("inertial")
+        if inertial is None:
+            return Solid()
+        check_tags(inertial, where)
+        mass = _amount(inertial, "mass", "value", where, 1)
+        diagonal: list[float] | int = 1 if mass else [0.0]
+        [xx], [yy], [zz] = (
+            numbers(inertial, "inertia", key, where, diagonal) for key in ("ixx", "iyy", "izz")
+        )
+        [xy], [xz], [yz] = (
+            numbers(inertial, "inertia", key, where, [0.0]) for key in ("ixy", "ixz", "iyz")
+        )
+        inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+        return Solid(mass, np.zeros(3), inertia).moved(_placed(inertial, where))
 
 
 @dataclass(frozen=True)
@@ -26,60 +54,100 @@ class Joint:
     kind: str
     parent: str
     child: str
-    origin: Array  # 4×4, in the parent link's frame
-    axis: Array  # a unit vector, in the child link's frame
-    lower: float
-    upper: float
-    effort: float
-    damping: float
-    friction: float
-    mimics: bool
+    xml: Element
+
+    @property
+    def _where(self) -> str:
+        return f"joint {self.name!r}"
+
+    def origin(self) -> Array:
+        """4×4, in the parent link's frame."""
+        check_tags(self.xml, self._where)
+        return _placed(self.xml, self._where)
+
+    def axis(self) -> Array:
+        """A unit vector, in the child link's frame."""
+        axis: Array = np.array(numbers(self.xml, "axis", "xyz", self._where, [1.0, 0.0, 0.0]))
+        length = float(np.linalg.norm(axis))
+        if length < 1e-9:
+            raise InputError(f"{self._where} has an <axis> of zero length. Give it a direction")
+        return axis / length
+
+    def limits(self) -> tuple[float, float]:
+        """As the file gives them. Those that it leaves out are zero."""
+        if self.kind not in ("revolute", "prismatic"):
+            return -math.inf, math.inf
+        return self._limit("lower"), self._limit("upper")
+
+    def travel(self) -> tuple[float, float]:
+        """The limits of a joint that has to move."""
+        lower, upper = self.limits()
+        if lower < upper:
+            return lower, upper
+        limit = self.xml.find("limit")
+        if limit is None:
+            raise InputError(f'{self._where} needs <limit lower="..." upper="..." effort="...">')
+        # CAD exporters write zeros throughout when nothing was entered.
+        blank = not any((lower, upper, self._limit("effort"), self._limit("velocity")))
+        if self.kind == "revolute" and (blank or not {"lower", "upper"} & limit.attrib.keys()):
+            return -math.inf, math.inf
+        cause = ", as CAD exporters write when no range was entered" if lower == upper == 0 else ""
+        raise InputError(
+            f"{self._where} cannot move: its <limit> is lower={lower:g}, upper={upper:g}{cause}. "
+            'Give it a range, or type="continuous" or "fixed"'
+        )
+
+    def drive(self) -> dict[str, float]:
+        """Its entries in an `Arm`. Files write 0 or -1 for an effort or a speed with no limit."""
+        lower, upper = self.travel()
+        effort, speed = self._limit("effort"), self._limit("velocity")
+        return {
+            "lower": lower,
+            "upper": upper,
+            "effort": effort if effort > 0 else math.inf,
+            "speed": speed if speed > 0 else math.inf,
+            "damping": _amount(self.xml, "dynamics", "damping", self._where, [0.0]),
+            "friction": _amount(self.xml, "dynamics", "friction", self._where, [0.0]),
+        }
+
+    def _limit(self, key: str) -> float:
+        return numbers(self.xml, "limit", key, self._where, [0.0], bound=False)[0]
 
 
 @dataclass(frozen=True)
 class Robot:
+    path: Path
     xml: Element
     root: str
-    links: dict[str, Solid]
+    links: dict[str, Link]
     joints: dict[str, Joint]  # by child link; a parent comes before its children
+
+    def below(self, base: str | None) -> "Robot":
+        """The part of the tree that hangs from the link `base`."""
+        if base is None:
+            return self
+        if base not in self.links:
+            raise InputError(f"arm.base: {unknown('link', base, self.links)}")
+        links, joints = {base: self.links[base]}, {}
+        for link, joint in self.joints.items():
+            if joint.parent in links:
+                links[link], joints[link] = self.links[link], joint
+        return Robot(self.path, self.xml, base, links, joints)
 
 
 def read_urdf(path: Path) -> Robot:
     content = read_limited(path)
     try:
-        xml = ElementTree.fromstring(content.removeprefix(codecs.BOM_UTF8).lstrip())
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        cure = "Expand it with xacro first" if b"xacro" in content else "Mend the XML there"
-        raise InputError(f"{path} is not valid XML: {error}. {cure}") from None
-    try:
-        return _robot(xml)
+        xml = parse(content)
+        check_tags(xml, "the robot")
+        links = {name: Link(name, link) for name, link in _named(xml, "link").items()}
+        if not links:
+            raise InputError("there is no <link>. A URDF describes the arm's links and joints")
+        joints = [_joint(name, joint, links) for name, joint in _named(xml, "joint").items()]
+        root, ordered = _tree(list(links), joints)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _robot(xml: Element) -> Robot:
-    level = [xml]
-    for _ in range(MAX_NESTING):
-        level = [child for element in level for child in element]
-    if level:
-        raise InputError(f"elements are nested over {MAX_NESTING} deep. Close each one")
-    for element in xml.iter():
-        if "xacro" in element.tag or any("${" in v or "$(" in v for v in element.attrib.values()):
-            raise InputError(
-                f"<{element.tag.rpartition('}')[2]}> holds unexpanded xacro. "
-                "Expand it first: xacro robot.urdf.xacro > robot.urdf"
-            )
-        # A default namespace or capitals would otherwise hide elements such as <dynamics>.
-        element.tag = element.tag.rpartition("}")[2].lower()
-        element.attrib = {key.lower(): value for key, value in element.attrib.items()}
-    if xml.tag != "robot":
-        raise InputError(f"the outermost element is <{xml.tag}>, and a URDF's is <robot>")
-    links = {name: _solid(link, f"link {name!r}") for name, link in _named(xml, "link").items()}
-    if not links:
-        raise InputError("there is no <link>. A URDF describes the arm's links and joints")
-    joints = [_joint(name, joint, links) for name, joint in _named(xml, "joint").items()]
-    root, ordered = _tree(list(links), joints)
-    return Robot(xml, root, links, ordered)
+    return Robot(path, xml, root, links, ordered)
 
 
 def _named(xml: Element, tag: str) -> dict[str, Element]:
@@ -96,58 +164,19 @@ def _named(xml: Element, tag: str) -> dict[str, Element]:
     return found
 
 
-def numbers(
-    owner: Element, tag: str, key: str, where: str, default: list[float] | int, bound: bool = True
-) -> list[float]:
-    """The numbers in <tag key="...">. `default` is their default, or their count if required."""
-    element = owner.find(tag)
-    text = None if element is None else element.get(key)
-    if text is None:
-        if isinstance(default, int):
-            raise InputError(f'{where} needs <{tag} {key}="...">')
-        return default
-    count = default if isinstance(default, int) else len(default)
-    try:
-        values = [float(word) for word in text.split()]
-    except ValueError:
-        values = []
-    largest = _LARGEST if bound else math.inf
-    if len(values) != count or not all(abs(value) <= largest for value in values):
-        wanted = "one number" if count == 1 else f"{count} numbers, with spaces between"
-        size = f", of at most {_LARGEST:g}" if bound else ""
-        raise InputError(
-            f'{where} has <{tag} {key}="{text[:80]}">. Write {wanted}, with a decimal point{size}'
-        )
-    return values
-
-
-def origin(owner: Element, where: str) -> Array:
-    return frame(*(numbers(owner, "origin", key, where, [0.0] * 3) for key in ("xyz", "rpy")))
+def _placed(owner: Element, where: str) -> Array:
+    check_rpy(numbers(owner, "origin", "rpy", where, [0.0] * 3), where)
+    return origin(owner, where)
 
 
 def _amount(owner: Element, tag: str, key: str, where: str, default: list[float] | int) -> float:
-    [value] = numbers(owner, tag, key, where, default, bound=key != "effort")
+    [value] = numbers(owner, tag, key, where, default)
     if value < 0:
         raise InputError(f'{where} has a negative <{tag} {key}="{value:g}">. Make it zero or more')
     return value
 
 
-def _solid(link: Element, where: str) -> Solid:
-    inertial = link.find("inertial")
-    if inertial is None:
-        return Solid()
-    mass = _amount(inertial, "mass", "value", where, 1)
-    xx, yy, zz = (_amount(inertial, "inertia", key, where, 1) for key in ("ixx", "iyy", "izz"))
-    [xy], [xz], [yz] = (
-        numbers(inertial, "inertia", k, where, [0.0]) for k in ("ixy", "ixz", "iyz")
-    )
-    inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
-    if np.linalg.eigvalsh(inertia)[0] < -1e-6 * np.trace(inertia):
-        raise InputError(f"{where} has an <inertia> that no body can have. Check ixy, ixz and iyz")
-    return Solid(mass, np.zeros(3), inertia).moved(origin(inertial, where))
-
-
-def _joint(name: str, joint: Element, links: dict[str, Solid]) -> Joint:
+def _joint(name: str, joint: Element, links: dict[str, Link]) -> Joint:
     where = f"joint {name!r}"
     kind = joint.get("type", "").strip().lower()
     if kind not in _KINDS:
@@ -157,36 +186,12 @@ def _joint(name: str, joint: Element, links: dict[str, Solid]) -> Joint:
         end = joint.find(tag)
         link = None if end is None else end.get("link")
         if link is None:
+            check_tags(joint, where)
             raise InputError(f'{where} needs <{tag} link="...">')
         if link not in links:
             raise InputError(f"{where} has an {unknown(f'{tag} link', link, links)}")
         ends.append(link)
-    axis = np.array(numbers(joint, "axis", "xyz", where, [1.0, 0.0, 0.0]))
-    length = float(np.linalg.norm(axis))
-    if kind in MOVABLE and length < 1e-9:
-        raise InputError(f"{where} has an <axis> of zero length. Give it a direction")
-    lower, upper = -math.inf, math.inf
-    if kind in ("revolute", "prismatic"):
-        if joint.find("limit") is None:
-            raise InputError(f'{where} needs <limit lower="..." upper="..." effort="...">')
-        [lower], [upper] = (
-            numbers(joint, "limit", key, where, [0.0], bound=False) for key in ("lower", "upper")
-        )
-    return Joint(
-        name,
-        kind,
-        parent=ends[0],
-        child=ends[1],
-        origin=origin(joint, where),
-        axis=axis / (length or 1.0),
-        lower=lower,
-        upper=upper,
-        # CAD exporters write effort="0" when none was entered.
-        effort=_amount(joint, "limit", "effort", where, [0.0]) or math.inf,
-        damping=_amount(joint, "dynamics", "damping", where, [0.0]),
-        friction=_amount(joint, "dynamics", "friction", where, [0.0]),
-        mimics=joint.find("mimic") is not None,
-    )
+    return Joint(name, kind, ends[0], ends[1], joint)
 
 
 def _tree(links: list[str], joints: list[Joint]) -> tuple[str, dict[str, Joint]]:

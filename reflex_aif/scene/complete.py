@@ -7,7 +7,8 @@ from reflex_aif.scene.schema import Scene
 
 def scene_arm(scene: Scene) -> Arm:
     """The arm as its file describes it: the brain's body schema."""
-    return load_arm(scene.arm.model, scene.arm.hand, scene.arm.start, scene.arm.base_rpy)
+    arm = scene.arm
+    return load_arm(arm.model, arm.hand, arm.start, arm.base_rpy, arm.base, arm.mass)
 
 
 def completed(scene: Scene, arm: Arm) -> Scene:

@@ -25,6 +25,8 @@ class ArmSection(Section):
     hand: str | None = None
     start: tuple[Modest, ...] | None = None
     base_rpy: Triple = (0.0, 0.0, 0.0)
+    base: str | None = None
+    mass: Annotated[Number, Field(gt=0, le=1e6)] | None = None
 
     @property
     def is_human(self) -> bool:

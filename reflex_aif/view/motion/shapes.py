@@ -1,30 +1,25 @@
 """Triangle meshes: an arm's links as its URDF draws them, and the simple shapes around it."""
 
-import logging
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from typing import cast
-from xml.etree.ElementTree import Element
 
 import numpy as np
 import trimesh
 from trimesh import Trimesh, creation
 
-from reflex_aif.arm.assemble import chain_to, mount_links
 from reflex_aif.arm.catalogue import urdf_path
-from reflex_aif.arm.meshes import find_meshes
+from reflex_aif.arm.geometry import link_shapes, rod
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.urdf import numbers, origin, read_urdf
-from reflex_aif.compiled import Array
+from reflex_aif.arm.skeleton import Skeleton
+from reflex_aif.arm.urdf import read_urdf
+from reflex_aif.errors import InputError
 from reflex_aif.scene.schema import ArmSection
 from reflex_aif.view.motion.pieces import Mesh
 
 _ARM_TRIANGLES = 24_000  # more would slow software rendering, and not show
 _CREASE = np.cos(np.radians(40))  # faces that meet more sharply are not smoothed together
 _CELL_NUMBER = np.array([1, 1 << 10, 1 << 20])  # from its three indices
-_ROD = 0.028  # radius, in arm lengths
 _GHOST_INSET = 0.002  # arm lengths; it hides the ghost when the two coincide
 
 
@@ -39,32 +34,22 @@ class Body:
 
 def load_body(section: ArmSection, arm: Arm) -> Body:
     """A link with no shape, or with one that cannot be read, is drawn as a rod."""
-    path = urdf_path(section.model)
-    robot = read_urdf(path)
-    files = find_meshes(robot, path)
-    mounts = mount_links(robot, chain_to(robot, arm.hand_name), section.base_rpy)
+    robot = read_urdf(urdf_path(section.model)).below(section.base)
+    skeleton = Skeleton(robot, arm.hand_name, section.base_rpy)
     parts: dict[int, list[Trimesh]] = defaultdict(list)
     unreadable = []
-    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    for link in robot.xml.findall("link"):
-        name = link.attrib["name"]
-        carrier, mount = mounts[name]
+    for name, link in robot.links.items():
         try:
-            with warnings.catch_warnings(action="ignore"):
-                shapes = [
-                    _shape(e, files) for e in link.findall("visual") or link.iter("collision")
-                ]
-        except Exception:  # the readers raise all sorts on a damaged file
+            for shape in link_shapes(link, robot.path):
+                parts[skeleton.carriers[name]].append(shape.apply_transform(skeleton.frame(name)))
+        except InputError:
             unreadable.append(name)
-            continue
-        for shape in shapes:
-            parts[carrier].append(shape.apply_transform(mount))
 
     ends = np.vstack([arm.offset, arm.hand])
     bare = not parts.keys() - {-1}
     for carrier in range(-1, arm.joints):
         if carrier not in parts and (carrier >= 0 or (bare and ends[0].any())):
-            parts[carrier] = _rod(ends[carrier + 1], _ROD * arm.length)
+            parts[carrier] = rod(ends[carrier + 1], arm.length)
     links, ghosts = {}, {}
     for carrier, shapes in parts.items():
         whole = _coarsened(_joined(shapes), _ARM_TRIANGLES // len(parts))
@@ -106,43 +91,8 @@ def floor_grid(radius: float, spacing: float) -> Mesh:
     return Mesh(triangles, np.zeros_like(triangles) + np.array([0, 0, 1.0]))
 
 
-def _shape(element: Element, files: dict[Element, Path]) -> Trimesh:
-    def size(tag: str, key: str, default: list[float] | int = 1) -> list[float]:
-        return numbers(element, f"geometry/{tag}", key, "a shape", default)
-
-    [geometry] = element.findall("geometry/*")
-    shape: Trimesh
-    match geometry.tag:
-        case "box":
-            shape = creation.box(size("box", "size", 3))
-        case "sphere":
-            shape = creation.icosphere(3, *size("sphere", "radius"))
-        case "cylinder":
-            shape = creation.cylinder(size("cylinder", "radius")[0], size("cylinder", "length")[0])
-        case "capsule":
-            shape = creation.capsule(*size("capsule", "length"), *size("capsule", "radius"))
-        case _:
-            file = trimesh.load_scene(files[geometry], skip_materials=True)
-            read = file.to_mesh()
-            # COLLADA states its own unit of length.
-            metres = trimesh.units.unit_conversion(file.units, "meters") if file.units else 1.0
-            shape = Trimesh(metres * read.vertices, read.faces)
-            shape.apply_transform(np.diag([*size("mesh", "scale", [1.0] * 3), 1]))
-    if not 0 < shape.area < np.inf:
-        raise ValueError("the shape has no surface")
-    return shape.apply_transform(origin(element, "a shape"))
-
-
 def _joined(shapes: list[Trimesh]) -> Trimesh:
     return cast(Trimesh, trimesh.util.concatenate(shapes))
-
-
-def _rod(end: Array, radius: float) -> list[Trimesh]:
-    shapes = [creation.icosphere(2, 1.35 * radius)]
-    if np.linalg.norm(end) > radius:
-        shapes.append(creation.cylinder(radius, segment=np.array([0 * end, end]), sections=20))
-        shapes.append(creation.icosphere(2, radius).apply_translation(end))
-    return shapes
 
 
 def _coarsened(shape: Trimesh, most: int) -> Trimesh:
