@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from reflex_aif.errors import InputError
-from reflex_aif.output import writing
+from reflex_aif.output.disk import writing
 
 
 def launch(
@@ -22,7 +22,7 @@ def launch(
     if add_options:
         add_options(parser)
     options = vars(parser.parse_args())
-    folder = options.pop("out")
+    folder = options.pop("out").expanduser()
     try:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -73,7 +74,7 @@ def outcomes(
 
 
 def process_pool(workers: int | None, **options: Any) -> Any:
-    """joblib's `Parallel`, with processes that leave Ctrl-C to this one and die with it."""
+    """joblib's `Parallel`, with processes that leave signals to this one and die with it."""
     from joblib import Parallel, parallel_config
 
     with parallel_config("loky", initializer=_follow, initargs=(os.getpid(),)):
@@ -106,4 +107,6 @@ def _follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,37 +1,36 @@
 """What a run leaves behind, in memory and as a folder."""
 
+import contextlib
+import csv
 import json
 import zipfile
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
+from reflex_aif.files import user_path
 from reflex_aif.misses import tally
-from reflex_aif.output import (
-    FORMAT_VERSION,
-    replacing,
-    table_writer,
-    write_summary,
-)
-from reflex_aif.scene.files import load_scene, save_scene
+from reflex_aif.output.destination import mend, publish
+from reflex_aif.output.disk import write_files
+from reflex_aif.output.manifest import FORMAT_VERSION, write_summary
+from reflex_aif.output.text import table_writer
+from reflex_aif.results_reader import read_trace, read_trials
+from reflex_aif.scene.complete import completed, scene_arm
+from reflex_aif.scene.derived import derived_values, with_derived
+from reflex_aif.scene.files import load_scene
+from reflex_aif.scene.saved import ArmFiles, read_arm_files, scene_files, with_arm_files
 from reflex_aif.scene.schema import Scene
 
-_WHOLE_NUMBERS = (
-    "trial",
-    "target",
-    "hit",
-    "reward",
-    "first_target",
-    "miss_cause",
-    "block",
-    "catch",
-)
+FILES = ("trials.csv", "trace.npz")  # beside the summary and the scene
 _ROWS_AT_A_TIME = 1000
+_UNREADABLE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,7 @@ class Results:
     failure: str  # what went wrong, if it diverged
     controller: str  # the name of its class
     rule: str  # that chose the targets
+    arm_files: ArmFiles = field(default_factory=dict, repr=False)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -71,14 +71,22 @@ class Results:
         rows = slice(*np.searchsorted(self.trace["time"], span))
         return {name: signal[rows] for name, signal in self.trace.items()}
 
+    @contextlib.contextmanager
+    def as_simulated(self) -> Iterator[Self]:
+        """Yield these results with a scene whose arm files are those that the run read."""
+        with with_arm_files(self.scene, self.arm_files) as scene:
+            yield replace(self, scene=scene)
+
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
         """Write scene.toml, summary.json, trials.csv and trace.npz."""
-        with replacing(folder, overwrite) as folder:
-            self._write_trials(folder / "trials.csv")
-            write_summary(folder, self.summary)
-            np.savez(folder / "trace.npz", allow_pickle=False, **self.trace)
-            save_scene(self.scene, folder)
-        return folder
+        return publish(folder, self.write, overwrite)
+
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder."""
+        self._write_trials(folder / "trials.csv")
+        np.savez(folder / "trace.npz", allow_pickle=False, **self.trace)
+        write_files(folder, scene_files(self.scene, self.arm_files))
+        write_summary(folder, self.summary | {"derived": derived_values(self.scene)})
 
     def _write_trials(self, path: Path) -> None:
         columns = {name: values for name, values in self.trials.items() if values.ndim == 1}
@@ -92,8 +100,8 @@ class Results:
 
 def load_results(folder: str | Path) -> Results:
     """Read the folder that `reflex-aif run` or `Results.save` wrote."""
-    folder = Path(folder)
-    if (folder / "participants.csv").is_file():
+    mend(folder := user_path(folder))
+    if (folder / "participants.csv").is_file() and not (folder / "trace.npz").is_file():
         raise InputError(f"{folder} holds a group, which keeps no trace. Run one person instead")
     for name in ("summary.json", "scene.toml", "trials.csv", "trace.npz"):
         if not (folder / name).is_file():
@@ -104,22 +112,24 @@ def load_results(folder: str | Path) -> Results:
         if summary["format_version"] != FORMAT_VERSION:
             raise ValueError(f"its format is {summary['format_version']}, not {FORMAT_VERSION}")
         ending = {key: summary[key] for key in ("status", "failure", "controller", "rule")}
-        trials = _read_trials(folder / (name := "trials.csv"), len(scene.targets))
-        if len(trials["trial"]) != summary["trials"]:
-            raise ValueError(f"it has {len(trials['trial'])} rows, not {summary['trials']}")
-        with np.load(folder / (name := "trace.npz")) as file:
-            return Results(scene, trials, dict(file), **ending)
-    except (OSError, EOFError, ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
+        scene = _as_run(scene, summary.get("derived"))
+        trials = read_trials(folder / (name := "trials.csv"), scene, summary)
+        trace = read_trace(folder / (name := "trace.npz"), scene)
+    except (*_UNREADABLE, csv.Error, zipfile.BadZipFile, zlib.error) as error:
+        why = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"{folder / name} cannot be read ({error}). Run {folder / 'scene.toml'} to remake it"
+            f"{folder / name} cannot be read ({why}). Run {folder / 'scene.toml'} to remake it"
         ) from None
+    results = Results(scene, trials, trace, **ending)
+    with contextlib.suppress(InputError):  # the numbers can be read without the arm
+        return replace(results, arm_files=read_arm_files(scene))
+    return results
 
 
-def _read_trials(path: Path, targets: int) -> dict[str, NDArray[Any]]:
-    header, *rows = path.read_text(encoding="utf-8-sig").splitlines()
-    names = header.split(",")
-    values = np.loadtxt(rows, delimiter=",", ndmin=2) if rows else np.empty((0, len(names)))
-    columns: dict[str, NDArray[Any]] = dict(zip(names, values.T, strict=True))
-    for stem in [name.removesuffix("_0") for name in names if name.endswith("_0")]:
-        columns[stem] = np.column_stack([columns.pop(f"{stem}_{i}") for i in range(targets)])
-    return columns | {name: columns[name].astype(int) for name in _WHOLE_NUMBERS if name in columns}
+def _as_run(scene: Scene, derived: dict[str, Any] | None) -> Scene:
+    """With the values that the run derived, which a later release might derive otherwise."""
+    if derived is not None:
+        return with_derived(scene, derived)
+    with contextlib.suppress(InputError):
+        return completed(scene, scene_arm(scene))
+    return scene

@@ -45,7 +45,7 @@ class Section(BaseModel):
 
     def with_default(self, **defaults: Any) -> Self:
         """A copy with other defaults for the keys that were not given. They stay not given."""
-        given = self.model_fields_set
+        given = self.model_fields_set - {k for k in defaults if getattr(self, k) in (None, "")}
         values = dict(self) | {key: value for key, value in defaults.items() if key not in given}
         return cast(Self, type(self).model_construct(_fields_set=set(given), **values))
 

@@ -20,6 +20,7 @@ from reflex_aif.results import Results
 from reflex_aif.scene.complete import completed, scene_arm
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.playable import check_playable
+from reflex_aif.scene.saved import read_arm_files
 from reflex_aif.scene.schema import Intervention, Scene
 from reflex_aif.task.setup import build_world, probe_scripts
 from reflex_aif.task.trials import Trials, trial_layout
@@ -45,6 +46,7 @@ class Simulation:
         scene = load_scene(scene)
         check_playable(scene)
         schema = scene_arm(scene)
+        self.arm_files = read_arm_files(scene)
         self.scene = scene = completed(scene, schema)
         if controller is not None and not callable(controller):
             raise InputError(
@@ -129,6 +131,7 @@ class Simulation:
             failure=self._failure,
             controller=type(self.controller).__name__,
             rule=self.chooser.rule,
+            arm_files=self.arm_files,
         )
 
     @property

@@ -13,6 +13,7 @@ from scipy import stats
 
 from reflex_aif.chooser import RULES, Bandit, Chooser, Payoffs, Uniform, run_bandit
 from reflex_aif.cli.main import main
+from reflex_aif.output.switch import NEW
 from reflex_aif.view.bandit import plot_beliefs, plot_choices, save_bandit_report
 from reflex_aif.view.style import figure
 
@@ -219,7 +220,7 @@ def test_bad_input_exits_with_two_and_writes_nothing(command, capsys, arguments,
 
 def test_ctrl_c_keeps_the_finished_trials(tmp_path):
     arguments = ["bandit", "--trials", "3000000", "--no-figure", "--out", str(tmp_path)]
-    table = tmp_path / "trials.csv"
+    table = tmp_path / NEW / "trials.csv"
     with subprocess.Popen(
         [sys.executable, "-m", "reflex_aif", *arguments],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -228,7 +229,7 @@ def test_ctrl_c_keeps_the_finished_trials(tmp_path):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
-    rows = read(table)
+    rows = read(tmp_path / "trials.csv")
     assert int(rows[-1]["trial"]) == len(rows) - 1
     assert rows[-1]["rule"] == "efe"
     assert json.loads((tmp_path / "summary.json").read_text())["interrupted"]

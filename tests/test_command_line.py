@@ -31,15 +31,17 @@ def test_a_saved_scene_repeats_its_run(tmp_path):
 
 
 def test_results_are_overwritten_only_when_asked(tmp_path):
-    (tmp_path / "report.png").write_text("old")
+    aif.run("one-reach", {"seed": 5}).save(tmp_path)
+    (tmp_path / "report.png").write_text("mine")
     (tmp_path / "notes.txt").write_text("mine")
     words = ["run", "one-reach", "--no-figure", "--out", tmp_path]
     refused = command(*words, cwd=tmp_path)
     assert refused.returncode == 2
     assert "--overwrite" in refused.stderr
-    assert (tmp_path / "report.png").read_text() == "old"
+    assert aif.load_results(tmp_path).scene.seed == 5
     assert command(*words, "--overwrite", cwd=tmp_path).returncode == 0
-    assert not (tmp_path / "report.png").exists()
+    assert aif.load_results(tmp_path).scene.seed == 0
+    assert (tmp_path / "report.png").read_text() == "mine"
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 

@@ -45,8 +45,8 @@ def test_it_writes_one_page_that_holds_its_figure(tmp_path):
 
 
 def test_results_are_replaced_only_when_asked_and_leave_nothing_stale(tmp_path):
-    for name in ("reaching.png", "notes.txt"):
-        (tmp_path / name).write_text("earlier")
+    assert invoke("tendon-tap", out=tmp_path).exit_code == 0
+    (tmp_path / "notes.txt").write_text("mine")
     assert isinstance(invoke("tendon-tap", out=tmp_path).exception, InputError)
     assert invoke("tendon-tap", "--overwrite", "--no-figure", out=tmp_path).exit_code == 0
     files = {"index.html", "checks.csv", "summary.json", "notes.txt"}

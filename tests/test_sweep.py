@@ -125,8 +125,7 @@ def test_a_journal_cut_anywhere_resumes_with_only_the_missing_runs(tmp_path, mon
     monkeypatch.setattr(sweep_plan, "run", lambda *given: ran.append(1) or aif.run(*given))
     for cut, missing in [(0, 2), (second - 1, 2), (second, 1), (second + 30, 1), (-1, 1)]:
         journal.write_bytes(whole[:cut])
-        (tmp_path / "sweep.csv").rename(tmp_path / "sweep.csv.part")
-        (tmp_path / "summary.json").write_text("{")
+        (tmp_path / "sweep.csv").unlink()
         ran.clear()
         small(tmp_path, overwrite=cut == -1)
         small(tmp_path)

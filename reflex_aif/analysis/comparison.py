@@ -18,6 +18,7 @@ from reflex_aif.parallel import check_workers, process_pool
 from reflex_aif.protocol import Factory, Guest
 from reflex_aif.scene.complete import completed, scene_arm
 from reflex_aif.scene.files import load_scene
+from reflex_aif.scene.saved import read_arm_files, with_arm_files
 from reflex_aif.scene.schema import Scene
 from reflex_aif.simulation import SceneSource, Simulation
 
@@ -47,7 +48,7 @@ class Contest:
     ) -> None:
         scene = load_scene(scene, {"task.order": "cycle", "record.rate": RATE})
         _check_plain(scene)
-        self._arm = scene_arm(scene)
+        self._arm, self.arm_files = scene_arm(scene), read_arm_files(scene)
         self.scene = completed(scene, self._arm)
         _check_length(self.scene)
         check_whole("generations", generations, 0, MAX_GENERATIONS)
@@ -79,36 +80,43 @@ class Contest:
             if stopped():
                 raise _Stopped
 
-        with contextlib.suppress(_Stopped):
+        with contextlib.suppress(_Stopped), with_arm_files(self.scene, self.arm_files) as scene:
             for name, factory in self._untuned.items():
-                rows[name] = self._play(name, factory, {}, report)
+                rows[name] = self._play(scene, name, factory, {}, report)
                 report()
             for name in self._guesses:
                 end = done + self._steps_each
-                rows[name] = self._tune_and_play(name, report)
+                rows[name] = self._tune_and_play(scene, name, report)
                 report(end - done)
         whole = len(rows) == len(self._untuned) + len(self._guesses)
         status = "finished" if whole else "interrupted"
-        return Comparison(self.scene, rows, self._generations, status)
+        return Comparison(self.scene, rows, self._generations, status, self.arm_files)
 
-    def _tune_and_play(self, name: str, report: Callable[..., None]) -> Row:
+    def _tune_and_play(self, scene: Scene, name: str, report: Callable[..., None]) -> Row:
         kind = BASELINES[name]
         tuned = guess = self._guesses[name]
         if self._generations:
             with process_pool(self._jobs, batch_size=2) as pool:
                 tuned = Search(kind, guess, pool, report).run(
-                    *rehearsals(self.scene, self._arm), self._generations, self.scene.seed
+                    *rehearsals(scene, self._arm), self._generations, scene.seed
                 )
-        if not (row := self._play(name, kind.with_gains(tuned), tuned, report)).failure:
+        if not (row := self._play(scene, name, kind.with_gains(tuned), tuned, report)).failure:
             return row
         mild = kind.guess(self._arm, self.scene.proprioception.delay + CAUTION)
-        rows = [self._play(name, kind.with_gains(g), g, report) for g in retreat(tuned, mild)]
+        rows = [
+            self._play(scene, name, kind.with_gains(g), g, report) for g in retreat(tuned, mild)
+        ]
         return min(rows, key=lambda row: row.measures.rms_path_error if row.measures else math.inf)
 
     def _play(
-        self, name: str, factory: Factory | None, gains: Gains, report: Callable[[int], None]
+        self,
+        scene: Scene,
+        name: str,
+        factory: Factory | None,
+        gains: Gains,
+        report: Callable[[int], None],
     ) -> Row:
-        with Simulation(self.scene, factory) as simulation:
+        with Simulation(scene, factory) as simulation:
             with contextlib.suppress(DivergenceError):
                 while not simulation.done:
                     report(0)

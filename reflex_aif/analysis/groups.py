@@ -14,16 +14,17 @@ from reflex_aif.analysis.measures import block_ends
 from reflex_aif.analysis.participants import TRAITS, participant
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import DivergenceError, InputError
-from reflex_aif.output import (
-    replacing,
-    table_writer,
-    write_summary,
-)
+from reflex_aif.output.destination import publish
+from reflex_aif.output.disk import write_files
+from reflex_aif.output.manifest import write_summary
+from reflex_aif.output.text import table_writer
 from reflex_aif.parallel import check_workers, outcomes
-from reflex_aif.scene.files import load_scene, save_scene
+from reflex_aif.scene.files import load_scene
+from reflex_aif.scene.saved import scene_files
 from reflex_aif.scene.schema import Scene
 from reflex_aif.simulation import SceneSource, Simulation
 
+FILES = ("scene.toml", "trials.csv", "participants.csv")  # beside the summary
 MAX_PARTICIPANTS = 10_000
 MAX_GROUP_TRIALS = 10_000_000
 NO_TRACE = {"record.rate": 0.001}
@@ -90,21 +91,21 @@ class Group:
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
         """Write trials.csv, participants.csv, summary.json and scene.toml."""
-        with replacing(folder, overwrite) as folder:
-            header = ["participant", "seed", *TRAITS, "trials", "failure"]
-            with table_writer(folder / "participants.csv", header) as table:
-                for p in self.participants:
-                    table.writerow(
-                        [p.number, *p.changes.values(), len(p.trials["trial"]), p.failure]
-                    )
-            names = self.participants[0].trials if self.participants else ()
-            with table_writer(folder / "trials.csv", ["participant", *names]) as table:
-                for p in self.participants:
-                    rows = zip(*(values.tolist() for values in p.trials.values()), strict=True)
-                    table.writerows((p.number, *row) for row in rows)
-            write_summary(folder, self.summary)
-            save_scene(self.scene, folder)
-        return folder
+        return publish(folder, self.write, overwrite)
+
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder."""
+        header = ["participant", "seed", *TRAITS, "trials", "failure"]
+        with table_writer(folder / "participants.csv", header) as table:
+            for p in self.participants:
+                table.writerow([p.number, *p.changes.values(), len(p.trials["trial"]), p.failure])
+        names = self.participants[0].trials if self.participants else ()
+        with table_writer(folder / "trials.csv", ["participant", *names]) as table:
+            for p in self.participants:
+                rows = zip(*(values.tolist() for values in p.trials.values()), strict=True)
+                table.writerows((p.number, *row) for row in rows)
+        write_summary(folder, self.summary)
+        write_files(folder, scene_files(self.scene, {}))
 
 
 class Study:

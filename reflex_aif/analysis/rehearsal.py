@@ -39,6 +39,7 @@ class Rehearsal:
         self.scene = scene.model_copy(
             update={
                 "seed": seed,
+                "arm": scene.arm.model_copy(update={"start": scene.arm.start}),  # found only once
                 "chooser": type(scene.chooser)(),
                 "payoffs": type(scene.payoffs)(),
                 "record": scene.record.model_copy(update={"rate": 0.001}),

@@ -3,17 +3,21 @@
 import contextlib
 import itertools
 import json
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from reflex_aif.analysis.sweep_journal import Journal
 from reflex_aif.analysis.sweep_plan import FIGURES, Plan, Row, perform, unfinished
-from reflex_aif.output import inert, printable, table_writer, write_summary, writing
+from reflex_aif.output.destination import Destination
+from reflex_aif.output.disk import write_files
+from reflex_aif.output.manifest import REPORT, write_summary
+from reflex_aif.output.text import inert, printable, table_writer
 from reflex_aif.parallel import LOST, check_workers, outcomes
 from reflex_aif.protocol import Factory
-from reflex_aif.scene.files import load_scene, save_scene
+from reflex_aif.scene.files import load_scene
 from reflex_aif.simulation import SceneSource
 
 
@@ -25,33 +29,56 @@ class Sweep:
         plan.rehearse()
         self.plan, self._jobs, self._scheduler = plan, jobs, scheduler
         self._done: dict[int, Row] = {}
-        self._journal: Journal | None = None
+        self._note: Callable[[Mapping[int, Row]], None] = lambda rows: None
 
-    def keep_in(self, out: str | Path | None, name: str, overwrite: bool) -> Path:
-        """Save to this folder, and take up the runs that it holds. Failed ones are tried again."""
-        self._journal = journal = Journal(self.plan, out, name, overwrite)
-        self._done = {i: row for i, row in journal.earlier.items() if row["status"] != "failed"}
-        self._save(journal.folder)
-        with writing(journal.folder):
-            save_scene(self.plan.scene, journal.folder)
-        return journal.folder
+    @contextlib.contextmanager
+    def kept_in(
+        self,
+        out: str | Path | None,
+        overwrite: bool,
+        name: str = "",
+        draw: Callable[["Sweep", Path], None] | None = None,
+        notify: Callable[[str], None] = warnings.warn,
+    ) -> Iterator[Destination]:
+        """Take up the runs that a folder holds, and save there however the block ends.
+
+        Failed runs are tried again. `draw` makes the report of a sweep that is complete.
+        """
+        journal, files = Journal(self.plan, out, overwrite), self.plan.files()
+        names = [*files, "sweep.csv", journal.name, *([REPORT] if draw else [])]
+
+        def save() -> None:
+            with destination.draft() as draft:
+                write_files(draft, files)
+                journal.add(draft, self._done)
+                self._write(draft)
+                if draw and len(self._done) == self.plan.runs:
+                    with destination.drawing():
+                        draw(self, draft / REPORT)
+
+        with Destination(out, names, overwrite or journal.resumed, name, notify) as destination:
+            if journal.resumed:
+                earlier = journal.read(destination.folder)
+                self._done = {i: row for i, row in earlier.items() if row["status"] != "failed"}
+            else:
+                save()
+            self._note = lambda rows: journal.add(destination.folder, rows)
+            try:
+                yield destination
+            finally:
+                save()
 
     def run(self, advance: Callable[[int], None] = lambda done: None) -> None:
-        """Do the runs that are left. However that ends, those that were done are saved."""
+        """Do the runs that are left."""
         left = [i for i in range(self.plan.runs) if i not in self._done]
         runs, lost = [self.plan[i] for i in left], unfinished("failed", LOST)
-        try:
-            with contextlib.closing(
-                outcomes(perform, runs, self._jobs, self._scheduler, lost)
-            ) as finishing:
-                for place, row in finishing:
-                    if self._journal:
-                        self._journal.add(left[place], row)
-                    self._done[left[place]] = row
-                    advance(len(self._done))
-        finally:
-            if self._journal:
-                self._save(self._journal.folder)
+        with contextlib.closing(
+            outcomes(perform, runs, self._jobs, self._scheduler, lost)
+        ) as finishing:
+            for place, row in finishing:
+                self._note({left[place]: row})
+                self._done[left[place]] = row
+                advance(len(self._done))
 
     @property
     def rows(self) -> list[Row]:
@@ -70,14 +97,12 @@ class Sweep:
             **{status: counts[status] for status in ("finished", "diverged", "failed")},
         }
 
-    def _save(self, folder: Path) -> None:
+    def _write(self, folder: Path) -> None:
         rows, always = self.rows, [*self.plan.vary, "seed", "status", "reason", *FIGURES]
         header = list(dict.fromkeys(itertools.chain(always, *rows)))
-        with writing(folder):
-            with table_writer(draft := folder / "sweep.csv.part", header) as table:
-                table.writerows([_cell(row.get(name)) for name in header] for row in rows)
-            draft.replace(folder / "sweep.csv")
-            write_summary(folder, self.summary)
+        with table_writer(folder / "sweep.csv", header) as table:
+            table.writerows([_cell(row.get(name)) for name in header] for row in rows)
+        write_summary(folder, self.summary | {"arms": self.plan.arms})
 
 
 def spelled(value: Any) -> str:
@@ -108,7 +133,6 @@ def sweep(
     """
     plan = Plan(load_scene(scene, changes), {} if vary is None else vary, seeds, controller)
     study = Sweep(plan, jobs, scheduler)
-    if out is not None:
-        study.keep_in(out, "", overwrite)
-    study.run()
+    with contextlib.nullcontext() if out is None else study.kept_in(out, overwrite):
+        study.run()
     return study

@@ -5,11 +5,9 @@ import hashlib
 import itertools
 import json
 import math
-import tempfile
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +15,7 @@ import numpy as np
 from reflex_aif import __version__
 from reflex_aif.analysis.measures import block_ends
 from reflex_aif.arm.catalogue import ARMS
-from reflex_aif.arm.meshes import BUNDLED_URDF, bundle
+from reflex_aif.arm.meshes import BUNDLED_URDF
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import DivergenceError, InputError
 from reflex_aif.limits import MAX_CONDITIONS, MAX_RUNS
@@ -25,6 +23,7 @@ from reflex_aif.protocol import Factory
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import completed, scene_arm
 from reflex_aif.scene.files import load_scene
+from reflex_aif.scene.saved import ArmFiles, read_arm_files, scene_files, with_arm_files
 from reflex_aif.scene.schema import Scene
 from reflex_aif.simulation import Simulation, run
 
@@ -42,7 +41,7 @@ class Run:
 
     scene: Scene
     seed: int
-    files: Mapping[str, bytes]  # a user's URDF and meshes
+    files: ArmFiles
     controller: Factory | None
 
 
@@ -79,17 +78,39 @@ class Plan:
         schemas = {section: scene_arm(each) for section, each in arms.items()}
         for each in self._scenes:
             completed(each, schemas[each.arm])
-        models = dict.fromkeys(section.model for section in arms)
-        self._files = {model: bundle(Path(model)) for model in models if model not in ARMS}
+        self._completed = completed(scene, schemas[scene.arm])
+        by_model = {section.model: each for section, each in arms.items()}
+        self._files = {model: read_arm_files(each) for model, each in by_model.items()}
+        self._homes = {scene.arm.model: "arm"}
+        for model in (m for m in by_model if self._files[m] and m != scene.arm.model):
+            self._homes[model] = f"arms/{len(self._homes)}"
 
     def __getitem__(self, index: int) -> Run:
         condition, seed = divmod(index, len(self.seeds))
         scene = self._scenes[condition]
-        return Run(scene, self.seeds[seed], self._files.get(scene.arm.model, {}), self._controller)
+        return Run(scene, self.seeds[seed], self._files[scene.arm.model], self._controller)
 
     def label(self, index: int) -> Row:
         condition, seed = divmod(index, len(self.seeds))
         return self.conditions[condition] | {"seed": self.seeds[seed]}
+
+    def files(self) -> dict[str, bytes]:
+        """The scene before any key is varied, and every arm of the user's that a run has."""
+        return scene_files(self._completed, self._files[self.scene.arm.model]) | {
+            f"{home}/{name}": content
+            for model, home in self._homes.items()
+            for name, content in self._files[model].items()
+        }
+
+    @property
+    def arms(self) -> dict[str, str]:
+        """Where `files` has each URDF that a varied key names."""
+        return {
+            changes.get("arm.model", each.arm.model): f"{home}/{BUNDLED_URDF}"
+            for changes, each in zip(self.conditions, self._scenes, strict=True)
+            if changes.keys() & {"arm", "arm.model"} and self._files[each.arm.model]
+            for home in [self._homes[each.arm.model]]
+        }
 
     def fingerprint(self) -> str:
         """A digest of all that decides the rows. Where the files lie does not."""
@@ -153,15 +174,9 @@ def _plain(value: Any) -> Any:
 
 def perform(job: Run) -> Row:
     """The run's status, reason and figures. Nothing that goes wrong in it ends the sweep."""
-    changes: dict[str, Any] = {"seed": job.seed}
     try:
-        with contextlib.ExitStack() as stack:
-            if job.files:
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                for name, content in job.files.items():
-                    (folder / name).write_bytes(content)
-                changes["arm.model"] = str(folder / BUNDLED_URDF)
-            results = run(job.scene, changes, job.controller)
+        with with_arm_files(job.scene, job.files) as scene:
+            results = run(scene, {"seed": job.seed}, job.controller)
             return {"status": "finished", "reason": ""} | _figures(results)
     except DivergenceError as error:
         return unfinished("diverged", str(error))

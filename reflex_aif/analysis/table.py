@@ -1,6 +1,6 @@
 """The outcome of a comparison, in memory and as a folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +9,14 @@ import tomli_w
 
 from reflex_aif.analysis.measures import Measures
 from reflex_aif.baselines.base import Gains
-from reflex_aif.output import (
-    inert,
-    replacing,
-    table_writer,
-    write_summary,
-)
-from reflex_aif.scene.files import save_scene
+from reflex_aif.output.destination import publish
+from reflex_aif.output.disk import write_files
+from reflex_aif.output.manifest import write_summary
+from reflex_aif.output.text import inert, table_writer
+from reflex_aif.scene.saved import ArmFiles, scene_files
 from reflex_aif.scene.schema import Scene
 
+FILES = ("comparison.csv", "gains.toml")  # beside the summary and the scene
 FIGURES = ("rms_path_error", "final_error", "settling_time", "settled", "effort")
 COLUMNS = ("controller", "status", "trials", *FIGURES, "failure")
 
@@ -47,6 +46,7 @@ class Comparison:
     rows: dict[str, Row]
     generations: int
     status: str  # finished or interrupted
+    arm_files: ArmFiles = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
         width = max(map(len, ["Controller", *self.rows]))
@@ -66,17 +66,19 @@ class Comparison:
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
         """Write comparison.csv, gains.toml, summary.json and scene.toml."""
+        return publish(folder, self.write, overwrite)
+
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder."""
         cells = [row.cells for row in self.rows.values()]
         gains = {
             name: {key: np.asarray(value).tolist() for key, value in row.gains.items()}
             for name, row in self.rows.items()
             if row.gains
         }
-        with replacing(folder, overwrite) as folder:
-            with table_writer(folder / "comparison.csv", list(COLUMNS)) as table:
-                table.writerows([inert(row[name]) for name in COLUMNS] for row in cells)
-            (folder / "gains.toml").write_text(tomli_w.dumps(gains), encoding="utf-8")
-            summary = {"status": self.status, "generations": self.generations, "rows": cells}
-            write_summary(folder, summary)
-            save_scene(self.scene, folder)
-        return folder
+        with table_writer(folder / "comparison.csv", list(COLUMNS)) as table:
+            table.writerows([inert(row[name]) for name in COLUMNS] for row in cells)
+        (folder / "gains.toml").write_text(tomli_w.dumps(gains), encoding="utf-8")
+        summary = {"status": self.status, "generations": self.generations, "rows": cells}
+        write_summary(folder, summary)
+        write_files(folder, scene_files(self.scene, self.arm_files))

@@ -16,6 +16,7 @@ from reflex_aif.arm.muscles import HUMAN, Musculature
 from reflex_aif.arm.skeleton import Skeleton, likely_hands, tips
 from reflex_aif.arm.urdf import Robot, read_urdf
 from reflex_aif.errors import InputError, unknown
+from reflex_aif.files import user_path
 
 
 class BuiltIn(NamedTuple):
@@ -81,7 +82,7 @@ def urdf_path(model: str | Path) -> Path:
         return known.urdf
     if not Path(model).suffix:
         raise InputError(f"arm.model: {unknown('arm', Path(model).name, ARMS)}, or a .urdf file")
-    return Path(model)
+    return user_path(model)
 
 
 def default_hand(model: str | Path, robot: Robot) -> str:

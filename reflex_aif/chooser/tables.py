@@ -10,7 +10,7 @@ import numpy as np
 from reflex_aif.chooser.bandit import BanditResults
 from reflex_aif.chooser.run import BanditTrials
 from reflex_aif.compiled import Array
-from reflex_aif.output import table_writer
+from reflex_aif.output.text import table_writer
 
 _PER_TARGET = ("alpha", "beta", "pragmatic", "epistemic", "probability")
 

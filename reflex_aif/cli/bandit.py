@@ -1,19 +1,21 @@
 """`reflex-aif bandit`: the chooser without a body."""
 
 import contextlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from reflex_aif.cli.options import NoFigure, Out, Overwrite, Seed
+from reflex_aif.cli.options import NoFigure, Out, Overwrite, Seed, destination_for
 from reflex_aif.cli.terminal import announcing_compilation, polite_stop, progress, say
 from reflex_aif.errors import InputError, unknown
-from reflex_aif.output import claim_folder, clear_results, write_summary, writing
+from reflex_aif.output.manifest import REPORT, write_summary
 
 if TYPE_CHECKING:
     from reflex_aif.chooser import Bandit
+    from reflex_aif.chooser.bandit import BanditResults
 
 _MAX_TABLE = 10_000_000  # trials times targets times rules in trials.csv: about 600 MB
 _LISTED = 8
@@ -84,10 +86,13 @@ def bandit(
             "trials.csv would be too large: --trials times targets times rules may be at most"
             f" {_MAX_TABLE:,}. Use fewer, or --runs 2, which writes no trials.csv"
         )
-    folder = claim_folder(out, "bandit", overwrite)
-    with writing(folder):
-        clear_results(folder)
-        interrupted = _play(bandits, folder)
+    names = ["runs.csv", *(["trials.csv"] if runs == 1 else [])]
+    with (
+        polite_stop() as stop,
+        destination_for(out, "bandit", overwrite, no_figure, names) as destination,
+        destination.draft() as folder,
+    ):
+        interrupted = _play(bandits, folder, stop.is_set)
         results = [job.results() for job in bandits]
         summary = {
             "probabilities": given if uniform is None else None,
@@ -102,16 +107,21 @@ def bandit(
         write_runs(results, folder / "runs.csv")
         write_summary(folder, summary)
         if not no_figure and len(results[0].first_run.trial):
-            from reflex_aif.view.bandit import save_bandit_report
-            from reflex_aif.view.rules import save_rule_comparison
-
-            if len(finished := [one for one in results if len(one.regret)]) > 1:
-                save_rule_comparison(finished, folder / "report.png")
-            else:
-                save_bandit_report(results[0], folder / "report.png")
-    _print_summary(summary, folder)
+            with destination.drawing():
+                _draw(results, folder / REPORT)
+    _print_summary(summary, destination.folder)
     if interrupted:
         raise typer.Exit(130)
+
+
+def _draw(results: list["BanditResults"], path: Path) -> None:
+    from reflex_aif.view.bandit import save_bandit_report
+    from reflex_aif.view.rules import save_rule_comparison
+
+    if len(finished := [one for one in results if len(one.regret)]) > 1:
+        save_rule_comparison(finished, path)
+    else:
+        save_bandit_report(results[0], path)
 
 
 def _numbers(option: str, text: str) -> list[float]:
@@ -157,7 +167,7 @@ def _keys(settings: list[str]) -> dict[str, Any]:
     return keys
 
 
-def _play(bandits: list["Bandit"], folder: Path) -> bool:
+def _play(bandits: list["Bandit"], folder: Path, stopped: Callable[[], bool]) -> bool:
     """Play the jobs, writing lone runs' trials as they come. Return True if asked to stop."""
     from reflex_aif.chooser.tables import trials_writer
 
@@ -168,13 +178,12 @@ def _play(bandits: list["Bandit"], folder: Path) -> bool:
         if first.runs == 1:
             write = stack.enter_context(trials_writer(folder / "trials.csv", first.targets))
         stack.enter_context(announcing_compilation())
-        stop = stack.enter_context(polite_stop())
         advance = stack.enter_context(progress("Trials", len(bandits) * each))
         for index, job in enumerate(bandits):
             with contextlib.closing(job.play(partial(write, job.rule) if write else None)) as play:
                 for done in play:
                     advance(index * each + done)
-                    if stop.is_set():
+                    if stopped():
                         return True
     return False
 

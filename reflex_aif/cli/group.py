@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reflex_aif.cli.options import destination_for
 from reflex_aif.cli.terminal import announcing_compilation, polite_stop, progress, say
 from reflex_aif.errors import DivergenceError
-from reflex_aif.output import claim_folder
+from reflex_aif.output.manifest import REPORT
 
 if TYPE_CHECKING:
     from reflex_aif.analysis.groups import Group
@@ -35,24 +36,28 @@ def run_participants(
     overwrite: bool,
     no_figure: bool,
 ) -> None:
-    from reflex_aif.analysis.groups import Study
+    from reflex_aif.analysis.groups import FILES, Study
 
     with announcing_compilation():
         study = Study(scene, participants, jobs, scheduler)
-    folder = claim_folder(out, f"{name}-group", overwrite)
-    with polite_stop() as stop:
+    with (
+        polite_stop() as stop,
+        destination_for(out, f"{name}-group", overwrite, no_figure, FILES) as destination,
+    ):
         with progress("Participants", participants) as advance:
             group = study.run(advance, stop.is_set)
         if not group.participants:
             say("Interrupted before any participant had finished. Nothing was written.")
             raise typer.Exit(130)
-        group.save(folder, overwrite=True)
-    _summarise(group)
-    if group.finished and not no_figure:
-        from reflex_aif.view.learning import save_group_report
+        with destination.draft() as draft:
+            group.write(draft)
+            if group.finished and not no_figure:
+                with destination.drawing():
+                    from reflex_aif.view.learning import save_group_report
 
-        save_group_report(group, folder / "report.png")
-    say(f"Results are in {folder}")
+                    save_group_report(group, draft / REPORT)
+    _summarise(group)
+    say(f"Results are in {destination.folder}")
     if group.status == "interrupted":
         say("The group was interrupted. Those who had finished are saved.")
         raise typer.Exit(130)

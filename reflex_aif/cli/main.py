@@ -1,5 +1,6 @@
 """The `reflex-aif` command. Each job imports what it needs when it runs, so help is instant."""
 
+import errno
 import gc
 import io
 import sys
@@ -11,7 +12,8 @@ from reflex_aif import __version__
 from reflex_aif.cli.bandit import bandit
 from reflex_aif.cli.compare import compare
 from reflex_aif.cli.reproduce import reproduce
-from reflex_aif.cli.run import run, scenes
+from reflex_aif.cli.run import run
+from reflex_aif.cli.scenes import scenes
 from reflex_aif.cli.sweep import sweep
 from reflex_aif.cli.terminal import complain, say
 from reflex_aif.cli.view import view
@@ -43,6 +45,16 @@ def _options(
     pass
 
 
+def _out_of_memory(error: BaseException | None) -> bool:
+    """A library that cannot be mapped fails to load, and its package may raise another error."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or "failed to map segment" in str(error)
+        or _out_of_memory(error.__context__)
+    )
+
+
 def main() -> None:
     """Exit with 0 when done, 2 for bad input, 1 when a run failed, and 130 after Ctrl-C."""
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
@@ -52,5 +64,13 @@ def main() -> None:
     except ReflexAifError as error:
         complain(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except (MemoryError, OSError, ImportError) as error:
+        if not _out_of_memory(error):
+            raise
+        complain(
+            "Error: there is not enough memory. Lower record.rate, the number of trials or "
+            "--jobs, or raise the job's memory limit"
+        )
+        sys.exit(1)
     finally:
         gc.freeze()  # so that exiting does not search them all once more

@@ -1,11 +1,15 @@
 """The options that several commands share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reflex_aif.cli.terminal import complain
 from reflex_aif.errors import InputError
+from reflex_aif.output.destination import Destination
+from reflex_aif.output.manifest import REPORT
 
 if TYPE_CHECKING:
     from reflex_aif.scene.schema import Scene
@@ -27,6 +31,13 @@ Scheduler = Annotated[
     typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers, not here."),
 ]
 NoFigure = Annotated[bool, typer.Option("--no-figure", help="Skip the picture.")]
+
+
+def destination_for(
+    out: Path | None, name: str, overwrite: bool, no_figure: bool, names: Iterable[str]
+) -> Destination:
+    """Where a command's files, and its report, will go."""
+    return Destination(out, [*names, *([] if no_figure else [REPORT])], overwrite, name, complain)
 
 
 def scene_from(source: str, settings: list[str] | None, seed: int | None) -> "Scene":

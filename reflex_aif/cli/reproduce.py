@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from reflex_aif.cli.options import NoFigure, Out, Overwrite, Scheduler
-from reflex_aif.cli.terminal import announcing_compilation, polite_stop, progress, say
-from reflex_aif.output import claim_folder
+from reflex_aif.cli.terminal import announcing_compilation, complain, polite_stop, progress, say
+from reflex_aif.output.destination import Destination
 
 
 def reproduce(
@@ -39,8 +39,12 @@ def reproduce(
         say("\n".join(f"{e.name:{width}}  {e.title}" for e in experiments))
         return
     check_workers(jobs, scheduler)
-    folder = claim_folder(out, "reproduce", overwrite)
-    with announcing_compilation(), polite_stop() as stop:
+    files = ["checks.csv", "index.html", *(f"{e.name}.png" for e in experiments if not no_figure)]
+    with (
+        announcing_compilation(),
+        polite_stop() as stop,
+        Destination(out, files, overwrite, "reproduce", complain) as destination,
+    ):
         with progress("Experimenting", len(experiments) * seeds) as advance:
             found = reproduction.reproduce(
                 experiments, range(seed, seed + seeds), jobs, advance, stop.is_set, scheduler
@@ -48,8 +52,11 @@ def reproduce(
         if not found.findings:
             say("Interrupted before any experiment was finished. Nothing was written.")
             raise typer.Exit(130)
-        found.save(folder)
-        save_page(found, folder, figures=not no_figure)
+        with destination.draft() as draft:
+            found.write(draft)
+            with destination.drawing():
+                save_page(found, draft, figures=not no_figure)
+    folder = destination.folder
     say("\n\n".join([*map(str, found.findings), found.headline]))
     say(f"Results are in {folder}. Open {folder / 'index.html'}")
     raise typer.Exit(130 if found.unfinished else 0 if found.holds else 1)

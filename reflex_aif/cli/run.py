@@ -1,4 +1,4 @@
-"""`reflex-aif run` and `reflex-aif scenes`."""
+"""`reflex-aif run`."""
 
 import contextlib
 import math
@@ -11,11 +11,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reflex_aif.cli.group import Jobs, Participants, run_participants
-from reflex_aif.cli.options import NoFigure, Out, Overwrite, Scheduler, Seed, Settings, scene_from
+from reflex_aif.cli.options import (
+    NoFigure,
+    Out,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Settings,
+    destination_for,
+    scene_from,
+)
 from reflex_aif.cli.terminal import announcing_compilation, complain, polite_stop, progress, say
 from reflex_aif.cli.view import Speed, Video, VideoTrials, check_viewing, write_video
-from reflex_aif.errors import DivergenceError, InputError, unknown
-from reflex_aif.output import claim_folder
+from reflex_aif.errors import DivergenceError, InputError
+from reflex_aif.output.manifest import REPORT
 
 if TYPE_CHECKING:
     from reflex_aif.arm.model import Arm
@@ -48,6 +57,8 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Simulate a scene, and write its results to a folder."""
+    from reflex_aif.results import FILES
+    from reflex_aif.scene.saved import scene_files
     from reflex_aif.simulation import Simulation
 
     chosen = scene_from(scene, settings, seed)
@@ -68,16 +79,22 @@ def run(
             complain(f"Note: {note}.")
         with contextlib.suppress(DivergenceError):
             simulation.step()  # compiles, while Ctrl-C still has nothing to lose
-        with _player(simulation, gui, speed) as play, polite_stop() as stop:
-            folder = claim_folder(out, Path(scene).stem, overwrite)
+        names = [*FILES, *scene_files(simulation.scene, simulation.arm_files)]
+        with (
+            _player(simulation, gui, speed) as play,
+            polite_stop() as stop,
+            destination_for(out, Path(scene).stem, overwrite, no_figure, names) as destination,
+        ):
             play(stop.is_set)
             results = simulation.results()
-            results.save(folder, overwrite=True)
-    _summarise(results, folder)
-    if not no_figure:
-        from reflex_aif.view.report import save_report
+            with destination.draft() as draft:
+                results.write(draft)
+                if not no_figure:
+                    with destination.drawing():
+                        from reflex_aif.view.report import save_report
 
-        save_report(results, folder / "report.png")
+                        save_report(results, draft / REPORT)
+    _summarise(results, folder := destination.folder)
     if video and stop.is_set():
         say(f"No video was made. To make one: reflex-aif view {folder} --video {video}")
     elif video and len(results.trace["time"]):
@@ -154,20 +171,3 @@ def _summarise(results: "Results", folder: Path) -> None:
         if len(targets) > _LISTED:
             say(f"  and {len(targets) - _LISTED} taken no more often")
     say(f"Results are in {folder}")
-
-
-def scenes(
-    name: Annotated[str | None, typer.Argument(help="The scene to print.")] = None,
-) -> None:
-    """List the built-in scenes, or print one to copy and edit."""
-    from reflex_aif.scene.builtin import built_in_scenes
-
-    texts = {key: path.read_text(encoding="utf-8") for key, path in built_in_scenes().items()}
-    if name is None:
-        column = max(map(len, texts))
-        for key, text in texts.items():
-            say(f"{key:{column}}  {text.splitlines()[0].removeprefix('# ')}")
-    elif name.lower() in texts:
-        say(texts[name.lower()].rstrip())
-    else:
-        raise InputError(unknown("scene", name, texts))

@@ -2,14 +2,13 @@
 
 import re
 import shlex
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from reflex_aif.cli.options import NoFigure, Out, Overwrite, Scheduler, Settings, scene_from
-from reflex_aif.cli.terminal import announcing_compilation, complain, progress, say
+from reflex_aif.cli.terminal import announcing_compilation, complain, polite_stop, progress, say
 from reflex_aif.errors import InputError, ReflexAifError
 
 if TYPE_CHECKING:
@@ -48,30 +47,36 @@ def sweep(
     plan = Plan(scene_from(scene, settings, seed), varied(vary or []), seeds)
     with announcing_compilation():
         study = Sweep(plan, jobs, scheduler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # each run is saved as it ends
-    folder = study.keep_in(out, f"sweep-{Path(scene).stem}", overwrite)
-    resume = f"give the same command with --out {shlex.quote(str(folder))}"
+    name, draw, resume = f"sweep-{Path(scene).stem}", None if no_figure else _draw, ""
     try:
-        if earlier := len(study.rows):
-            complain(f"Resuming: {earlier:,} of {plan.runs:,} runs are already done.")
-        else:
-            complain(f"If this sweep is stopped, {resume} to resume it.")
-        with progress("Runs", plan.runs) as advance:
-            advance(earlier)
-            study.run(advance)
+        with (
+            polite_stop(at_once=True),  # each run is saved as it ends
+            study.kept_in(out, overwrite, name, draw, complain) as destination,
+        ):
+            resume = f"give the same command with --out {shlex.quote(str(destination.folder))}"
+            if earlier := len(study.rows):
+                complain(f"Resuming: {earlier:,} of {plan.runs:,} runs are already done.")
+            else:
+                complain(f"If this sweep is stopped, {resume} to resume it.")
+            with progress("Runs", plan.runs) as advance:
+                advance(earlier)
+                study.run(advance)
     except (KeyboardInterrupt, ReflexAifError) as cause:
-        say(f"Interrupted with {len(study.rows):,} of {plan.runs:,} runs saved.")
-        say(f"To resume, {resume}")
+        if resume:
+            say(f"Interrupted with {len(study.rows):,} of {plan.runs:,} runs saved.")
+            say(f"To resume, {resume}")
         if isinstance(cause, ReflexAifError):
             raise
         raise typer.Exit(130) from None
     _summarise(study)
-    if not no_figure:
-        from reflex_aif.view.sweep import save_sweep
-
-        save_sweep(study, folder / "report.png")
-    say(f"Results are in {folder}")
+    say(f"Results are in {destination.folder}")
     raise typer.Exit(0 if study.summary["finished"] == plan.runs else 1)
+
+
+def _draw(study: "Sweep", path: Path) -> None:
+    from reflex_aif.view.sweep import save_sweep
+
+    save_sweep(study, path)
 
 
 def varied(options: list[str]) -> dict[str, list[Any]]:

@@ -1,20 +1,45 @@
 """What the commands print. Users' text is shown as it is, never run as markup or escape codes."""
 
 import contextlib
+import errno
+import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from typing import Any, TextIO, cast
 
-from reflex_aif.output import printable
+from reflex_aif.output.text import printable
+
+# Ctrl-C, a request to terminate, a closed terminal, and Ctrl-Break on Windows.
+_STOPS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+
+
+class _Outlet:
+    """A stream whose terminal or pipe may be gone. That must not end a job with work to save."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            if error.errno not in (errno.EIO, errno.EPIPE):
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 def say(text: str) -> None:
-    print(_printable(text))
+    _Outlet(sys.stdout).write(_printable(text) + "\n")
 
 
 def complain(text: str) -> None:
-    print(_printable(text), file=sys.stderr)
+    _Outlet(sys.stderr).write(_printable(text) + "\n")
 
 
 def _printable(text: str) -> str:
@@ -28,22 +53,29 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+    console = Console(file=cast(TextIO, _Outlet(sys.stderr)))
+    with Progress(*columns, console=console, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done)
 
 
 @contextlib.contextmanager
-def polite_stop() -> Iterator[threading.Event]:
-    """Make Ctrl-C, or a request to terminate, set the event, so that a job can save its work."""
+def polite_stop(at_once: bool = False) -> Iterator[threading.Event]:
+    """Make a request to stop set the event, so that a job can save its work.
+
+    A second request gives up the work. A hang-up never does: the shell and the system each send
+    one. With `at_once`, the first request raises KeyboardInterrupt too.
+    """
     stop = threading.Event()
 
-    def ask(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt  # asked twice: give up the work
+    def ask(number: int, _: object) -> None:
+        again = stop.is_set()
         stop.set()
+        if signal.Signals(number).name != "SIGHUP" if again else at_once:
+            raise KeyboardInterrupt
 
-    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    heeded = [s for s in _STOPS if s.name != "SIGHUP" or signal.getsignal(s) != signal.SIG_IGN]
+    before = {number: signal.signal(number, ask) for number in heeded}  # nohup stays in force
     try:
         yield stop
     finally:

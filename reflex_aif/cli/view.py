@@ -7,6 +7,7 @@ import typer
 
 from reflex_aif.cli.terminal import announcing_compilation, complain, progress, say
 from reflex_aif.errors import InputError
+from reflex_aif.files import user_path
 
 if TYPE_CHECKING:
     from reflex_aif.results import Results
@@ -82,7 +83,7 @@ def check_viewing(
 def write_video(results: "Results", path: Path, trials: str | None, speed: float | None) -> None:
     from reflex_aif.view.motion.video import Film
 
-    film = Film(results, path, trials, speed)
+    film = Film(results, user_path(path), trials, speed)
     for note in film.stage.notes:
         complain(note)
     with announcing_compilation(), progress("Frames", film.frames) as advance:

@@ -9,7 +9,6 @@ from matplotlib.rcsetup import cycler
 
 from reflex_aif import __version__
 from reflex_aif.experiments.reproduction import Finding, Reproduction, labelled, verdict
-from reflex_aif.output import writing
 from reflex_aif.view.style import PALETTE, figure
 
 _TITLE = "Classic experiments on the human arm"
@@ -64,8 +63,7 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
         *sections,
         "</html>\n",
     ]
-    with writing(folder):
-        (folder / "index.html").write_text("\n".join(page), encoding="utf-8")
+    (folder / "index.html").write_text("\n".join(page), encoding="utf-8")
 
 
 def _mark(holds: bool) -> str:

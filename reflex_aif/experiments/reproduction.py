@@ -10,7 +10,8 @@ import numpy as np
 from reflex_aif.errors import DivergenceError, InputError, unknown
 from reflex_aif.experiments.base import Check, Data, Experiment, home, reach
 from reflex_aif.experiments.catalogue import EXPERIMENTS
-from reflex_aif.output import clear_results, table_writer, write_summary, writing
+from reflex_aif.output.manifest import write_summary
+from reflex_aif.output.text import table_writer
 from reflex_aif.parallel import outcomes
 
 
@@ -61,33 +62,29 @@ class Reproduction:
         text += f" Failing: {', '.join(failing)}." if failing else ""
         return text + (f" Interrupted: {', '.join(self.unfinished)}." if self.unfinished else "")
 
-    def save(self, folder: Path) -> None:
-        """Write checks.csv and summary.json, in place of any earlier results and figures."""
-        with writing(folder):
-            clear_results(folder)
-            for name in ("index.html", *(f"{name}.png" for name in EXPERIMENTS)):
-                (folder / name).unlink(missing_ok=True)
-            header = ["experiment", *(field.name for field in fields(Check))]
-            with table_writer(folder / "checks.csv", header) as table:
-                for finding in self.findings:
-                    for check in finding.checks:
-                        cells = (c if isinstance(c, str) else int(c) for c in astuple(check))
-                        table.writerow([finding.experiment.name, *cells])
-            experiments = {
-                finding.experiment.name: {
-                    "holds": finding.holds,
-                    "checks": [asdict(c) | {"holds": bool(c.holds)} for c in finding.checks],
-                }
-                for finding in self.findings
+    def write(self, folder: Path) -> None:
+        """Put checks.csv and summary.json in an empty folder."""
+        header = ["experiment", *(field.name for field in fields(Check))]
+        with table_writer(folder / "checks.csv", header) as table:
+            for finding in self.findings:
+                for check in finding.checks:
+                    cells = (c if isinstance(c, str) else int(c) for c in astuple(check))
+                    table.writerow([finding.experiment.name, *cells])
+        experiments = {
+            finding.experiment.name: {
+                "holds": finding.holds,
+                "checks": [asdict(c) | {"holds": bool(c.holds)} for c in finding.checks],
             }
-            summary = {
-                "status": "interrupted" if self.unfinished else "finished",
-                "holds": self.holds,
-                "seeds": list(self.seeds),
-                "unfinished": self.unfinished,
-                "experiments": experiments,
-            }
-            write_summary(folder, summary)
+            for finding in self.findings
+        }
+        summary = {
+            "status": "interrupted" if self.unfinished else "finished",
+            "holds": self.holds,
+            "seeds": list(self.seeds),
+            "unfinished": self.unfinished,
+            "experiments": experiments,
+        }
+        write_summary(folder, summary)
 
 
 def verdict(holds: bool) -> str:

@@ -2,6 +2,7 @@
 
 from reflex_aif.arm.catalogue import load_arm
 from reflex_aif.arm.model import Arm
+from reflex_aif.scene.derived import with_derived
 from reflex_aif.scene.schema import Scene
 
 
@@ -17,17 +18,11 @@ def completed(scene: Scene, arm: Arm) -> Scene:
         arm.per_joint(scene.world.mass_scale, "world.mass_scale")
     for i, pulse in enumerate(scene.pulses):
         arm.per_joint(pulse.torque, f"pulses.{i}.torque")
-    return scene.model_copy(
-        update={
-            "arm": scene.arm.model_copy(
-                update={"hand": arm.hand_name, "start": tuple(arm.start.tolist())}
-            ),
-            "task": task.model_copy(
-                update={"window": task.judged_after, "return_time": task.back_after}
-            ),
-            "targets": tuple(
-                target.model_copy(update={"name": target.name or f"target {i}"})
-                for i, target in enumerate(scene.targets)
-            ),
-        }
-    )
+    values = {
+        "arm.hand": arm.hand_name,
+        "arm.start": arm.start.tolist(),
+        "task.window": task.judged_after,
+        "task.return_time": task.back_after,
+    }
+    names = {f"targets.{i}.name": f"target {i}" for i in range(len(scene.targets))}
+    return with_derived(scene, values | names)

@@ -1,20 +1,25 @@
-"""Loading, changing and saving scenes."""
+"""Loading and changing scenes."""
 
+import codecs
+import contextlib
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from reflex_aif.arm.catalogue import ARMS
-from reflex_aif.arm.meshes import BUNDLED_URDF, bundle
 from reflex_aif.errors import InputError, unknown
-from reflex_aif.files import read_limited
+from reflex_aif.files import BACKSLASH, read_limited, user_path
 from reflex_aif.scene.builtin import built_in_scenes
+from reflex_aif.scene.derived import thawed
 from reflex_aif.scene.schema import Scene
 
 Table = dict[str, Any]
+
+_SAVED_BY_FIRST_RELEASE = re.compile(r"format_version = 1\s+seed = \d+\s+\[arm]")
+_ALWAYS_SAVED = {"proprioception", "vision", "muscles", "lesions", "payoffs", "task", "record"}
+_BACKSLASH_IN_QUOTES = re.compile(r'model\s*=\s*"[^"\n]*\\', re.IGNORECASE)
 
 
 def load_scene(
@@ -37,31 +42,53 @@ def load_scene(
         for key, value in (changes or {}).items():
             table = _changed(table, key.strip().lower().split("."), value, key)
         scene = Scene.checked(table)
+        if any(character in scene.arm.model for character in "\a\b\t\n\v\f\r"):
+            raise InputError(
+                f"arm.model is {scene.arm.model!r}, in which a backslash and the next letter "
+                f"were read as one control character. {BACKSLASH}"
+            )
     except InputError as error:
         raise InputError("\n".join(f"{label}: {line}" for line in str(error).split("\n"))) from None
     own_model = any(key.strip().lower() in ("arm", "arm.model") for key in changes or {})
-    beside = Path(source).parent if isinstance(source, str | Path) and not own_model else Path()
+    beside = (
+        user_path(source).parent if isinstance(source, str | Path) and not own_model else Path()
+    )
     model = scene.arm.model
-    model = model.lower() if model.lower() in ARMS else str((beside / model).absolute())
+    model = model.lower() if model.lower() in ARMS else str((beside / user_path(model)).absolute())
     return scene.model_copy(update={"arm": scene.arm.model_copy(update={"model": model})})
 
 
 def _read(source: str | Path) -> Table:
-    path, known = Path(source), built_in_scenes()
+    path, known = user_path(source), built_in_scenes()
     if isinstance(source, str) and source.lower() in known and not path.is_file():
         path = known[source.lower()]
     elif path.name == source and not path.suffix and not path.is_file():
         raise InputError(f"{unknown('scene', str(source), known)}, or a .toml file")
+    text = _text(path)
     try:
-        return tomllib.loads(read_limited(path).decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it with that encoding") from None
+        table = tomllib.loads(text)
     except RecursionError:
         raise InputError(f"{path} nests too deeply. A scene needs three levels") from None
-    except InputError:
-        raise
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        hint = f". {BACKSLASH}" if _BACKSLASH_IN_QUOTES.search(text) else ""
+        raise InputError(f"{path} is not valid TOML: {error}{hint}") from None
+    if _SAVED_BY_FIRST_RELEASE.match(text) and table.keys() >= _ALWAYS_SAVED:
+        with contextlib.suppress(InputError):  # the caller's changes may yet mend it
+            return thawed(Scene.checked(table)).model_dump(exclude_unset=True)
+    return table
+
+
+def _text(path: Path) -> str:
+    content = read_limited(path)
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(
+            f"{path} is not UTF-8 text but UTF-16, which PowerShell's > writes. Save it as UTF-8, "
+            "or copy a built-in scene with: reflex-aif scenes NAME --out FILE"
+        )
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it with that encoding") from None
 
 
 def _changed(node: Any, steps: list[str], value: Any, key: str) -> Any:
@@ -85,14 +112,3 @@ def parse_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
         return text.strip()
-
-
-def save_scene(scene: Scene, folder: Path) -> None:
-    """Write scene.toml. A user's URDF is copied beside it, so that the folder stands alone."""
-    table = {k: v for k, v in scene.model_dump(exclude_none=True).items() if v != ()}
-    if scene.arm.model not in ARMS:
-        for name, content in bundle(Path(scene.arm.model)).items():
-            (folder / "arm").mkdir(exist_ok=True)
-            (folder / "arm" / name).write_bytes(content)
-        table["arm"]["model"] = f"arm/{BUNDLED_URDF}"
-    (folder / "scene.toml").write_text(tomli_w.dumps(table), encoding="utf-8")

@@ -11,7 +11,7 @@ from reflex_aif.chooser.cue import MAX_CUE_TARGETS
 from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
 from reflex_aif.errors import unknown
 from reflex_aif.limits import MAX_DELAY, MAX_TARGETS, MAX_TRIALS, RATE, ticks
-from reflex_aif.output import FORMAT_VERSION
+from reflex_aif.output.manifest import FORMAT_VERSION
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
 from reflex_aif.scene.laboratory import Block, MusclesSection, Vision, Wall

@@ -36,7 +36,8 @@ def save_report(results: Results, path: str | Path) -> None:
 
 def draw_report(canvas: Figure, results: Results) -> None:
     """Fill `canvas` with the panels for which this run has something to show."""
-    arm = scene_arm(results.scene)
+    with results.as_simulated() as simulated:
+        arm = scene_arm(simulated.scene)
     targets = describe_targets(results, arm)
     close_up, clock = _close_up(results)
     story = _task_panels(results, arm, targets, close_up)

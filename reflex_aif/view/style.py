@@ -10,7 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import AbstractPathEffect, withStroke
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from reflex_aif.output import writing
+from reflex_aif.files import user_path
+from reflex_aif.output.disk import whole_file, writing
+from reflex_aif.output.manifest import enlist
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#6B6B6B", "#B8A900")
@@ -51,5 +53,8 @@ def figure(path: str | Path, width: float, height: float) -> Iterator[Figure]:
     ):
         canvas = Figure(figsize=(width, height), dpi=110, layout="constrained")
         yield canvas
+        path = user_path(path)
         with writing(path):
-            canvas.savefig(path)
+            with whole_file(path if path.suffix else path.with_suffix(".png")) as draft:
+                canvas.savefig(draft)
+            enlist(path)

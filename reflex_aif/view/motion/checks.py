@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reflex_aif.checks import NUMBER
 from reflex_aif.errors import InputError, missing_extra
+from reflex_aif.files import user_path
 
 USE_VIDEO = (
     "To see the run without a window, use --video FILE, as in: reflex-aif run --video run.gif"
@@ -23,7 +24,7 @@ def check_display() -> None:
 
 def check_video(path: str | Path, overwrite: bool) -> Path:
     """Refuse a file that could not be written, before any time is spent."""
-    path = Path(path)
+    path = user_path(path)
     if path.suffix.lower() not in (".gif", ".mp4"):
         raise InputError(f"cannot make a video named {path}. End its name with .gif or .mp4")
     if path.suffix.lower() == ".mp4" and importlib.util.find_spec("av") is None:

@@ -25,9 +25,11 @@ _DRAWN = 60  # targets
 
 
 def set_stage(results: Results) -> Stage:
-    scene, arm = results.scene, scene_arm(results.scene)
-    check_trace(results, arm.joints)
-    body, targets = load_body(scene.arm, arm), describe_targets(results, arm)
+    with results.as_simulated() as simulated:
+        arm = scene_arm(simulated.scene)
+        check_trace(results, arm.joints)
+        body = load_body(simulated.scene.arm, arm)
+    scene, targets = results.scene, describe_targets(results, arm)
     chooses = len(scene.targets) > 1 and scene.task.order == "choose"
     drawn = list(dict.fromkeys([*targets.featured, *targets.in_view]))[:_DRAWN]
     bones = skeleton(arm, arm.start)

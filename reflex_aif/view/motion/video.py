@@ -1,6 +1,5 @@
 """A film of a run: the arm and its ghost, beside live plots. It needs no display."""
 
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from reflex_aif.errors import InputError
-from reflex_aif.output import writing
+from reflex_aif.output.disk import whole_file, with_parents, writing
 from reflex_aif.results import Results
 from reflex_aif.view.motion.captions import HEADER_HEIGHT, below_labels, header, labels
 from reflex_aif.view.motion.checks import check_video
@@ -82,18 +81,14 @@ class Film:
                 yield self.frame(time)
                 advance(done)
 
-        with writing(self._path):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
-                partial = Path(folder, "video")
-                if self._gif:
-                    every = self.frames // _PALETTE_SAMPLES + 1
-                    times = enumerate(self.reel.times(self._rate))
-                    samples = [self.frame(time) for i, time in times if i % every == 0]
-                    write_gif(partial, frames(), self._rate, [*samples, _SWATCH])
-                else:
-                    write_mp4(partial, frames(), self._rate, self._size)
-                partial.replace(self._path)
+        with writing(self._path), whole_file(with_parents(self._path)) as draft:
+            if self._gif:
+                every = self.frames // _PALETTE_SAMPLES + 1
+                times = enumerate(self.reel.times(self._rate))
+                samples = [self.frame(time) for i, time in times if i % every == 0]
+                write_gif(draft, frames(), self._rate, [*samples, _SWATCH])
+            else:
+                write_mp4(draft, frames(), self._rate, self._size)
 
     def frame(self, time: float) -> Image.Image:
         stage, scale, moment = self.stage, self._scale, self._replay.at(time)

@@ -1,0 +1,1 @@
+"""Writing results: a folder or file appears whole, and replaces only what this program wrote."""
