@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pybullet
 import pytest
 import trimesh
 from chains import joint, link, robot, snake, words
@@ -149,6 +150,7 @@ def test_a_two_tonne_arm_is_not_taken_for_grams(load):
         (LIMIT, 3, 1000, 10),
         (f'{LIMITS} effort="-1" velocity="-1"', 3, np.inf, np.inf),
         (LIMITS, 3, np.inf, np.inf),
+        ('lower="1" upper="-1"', np.inf, np.inf, np.inf),
         ('lower="0" upper="0" effort="0" velocity="0"', np.inf, np.inf, np.inf),
     ],
 )
@@ -175,8 +177,12 @@ GIMBAL = added(
 )
 
 
-def test_the_engine_moves_a_universal_joint_by_the_equations_of_motion(load):
-    arm, drive = load(GIMBAL, start=[0.1, 0.3, -1.2]), np.array([0.5, -2.0, -0.5])
+@pytest.mark.filterwarnings("ignore:.*no body can have")
+@pytest.mark.parametrize(
+    "text", [GIMBAL, GIMBAL.replace('"0.00075"', '"-0.0012"')], ids=["", "slip"]
+)
+def test_the_engine_moves_a_universal_joint_by_the_equations_of_motion(load, text):
+    arm, drive = load(text, start=[0.1, 0.3, -1.2]), np.array([0.5, -2.0, -0.5])
 
     def slope(_, state):
         q, v = np.split(state, 2)
@@ -187,6 +193,9 @@ def test_the_engine_moves_a_universal_joint_by_the_equations_of_motion(load):
     for _ in range(200):
         step(world, drive)
     assert arm.mass[0] == 0
+    engine = world.engine
+    moments = pybullet.getDynamicsInfo(engine.body, 1, physicsClientId=engine.client)[2]
+    np.testing.assert_allclose(moments, np.linalg.eigvalsh(arm.inertia[1]))
     np.testing.assert_allclose(world.joint_position - arm.start, exact - arm.start, rtol=0.02)
 
 
@@ -196,7 +205,9 @@ def test_an_arm_with_a_universal_joint_reaches(load, tmp_path):
     assert aif.run(scene).trials["endpoint_error"][0] < 1e-3
 
 
-def test_a_forgotten_inertial_and_a_mimic_are_pointed_out(load):
+def test_what_is_doubtful_but_can_run_is_pointed_out(load):
+    with pytest.warns(UserWarning, match="'upper' has an <inertia> that no body can have"):
+        load(edited('"0.00075"', '"-0.0012"'))
     with pytest.warns(UserWarning, match="'upper' has length but no mass"):
         load(re.sub("<inertial>.*?</inertial>", "", PLAIN, count=1))
     with pytest.warns(UserWarning, match="'elbow' has a <mimic>"):

@@ -16,6 +16,7 @@ from reflex_aif.checks import NUMBER
 from reflex_aif.errors import InputError
 
 _ROUND_OFF = 1e-3  # of a tensor's trace, when it is written to three or four figures
+_SLIP = 0.1  # of the trace: published files have moments that far below zero
 _NO_INERTIA = 1e-9  # kg m²: a gram, a millimetre from the axis
 
 
@@ -91,19 +92,25 @@ def _bodies(skeleton: Skeleton) -> list[Solid]:
             solid = skeleton.robot.links[name].solid()
             if solid.mass or solid.inertia.any():
                 parts[carrier][name] = solid.moved(skeleton.frame(name))
-    return [_body(links) for links in parts]
+    return [_body(links, skeleton) for links in parts]
 
 
-def _body(links: dict[str, Solid]) -> Solid:
+def _body(links: dict[str, Solid], skeleton: Skeleton) -> Solid:
     body = sum(links.values(), Solid())
     moments, axes = np.linalg.eigh(body.inertia)
-    if moments[0] < -_ROUND_OFF * moments.sum() - _NO_INERTIA:
-        worst = min(links, key=lambda name: np.linalg.eigvalsh(links[name].inertia)[0])
-        raise InputError(
-            f"link {worst!r} has an <inertia> that no body can have: a principal moment is "
-            "negative. Check its signs, and ixy, ixz and iyz"
-        )
-    return body if moments[0] >= 0 else replace(body, inertia=axes * moments.clip(0) @ axes.T)
+    if moments[0] >= 0:
+        return body
+    if moments[0] >= -_ROUND_OFF * moments.sum() - _NO_INERTIA:
+        return replace(body, inertia=axes * moments.clip(0) @ axes.T)
+    worst = min(links, key=lambda name: np.linalg.eigvalsh(links[name].inertia)[0])
+    fault = (
+        f"link {worst!r} has an <inertia> that no body can have: a principal moment is "
+        "negative. Check its signs, and ixy, ixz and iyz"
+    )
+    if moments[0] < -_SLIP * moments.sum():
+        raise InputError(fault)
+    _note(skeleton, fault)
+    return body
 
 
 def _finished(bare: Arm, bodies: list[Solid], skeleton: Skeleton, start: ArrayLike | None) -> Arm:

@@ -84,6 +84,8 @@ class Joint:
         lower, upper = self.limits()
         if lower < upper:
             return lower, upper
+        if lower in (0, 1) and upper == -1:  # PyBullet's way to say that there are none
+            return -math.inf, math.inf
         limit = self.xml.find("limit")
         if limit is None:
             raise InputError(f'{self._where} needs <limit lower="..." upper="..." effort="...">')

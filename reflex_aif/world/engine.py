@@ -68,7 +68,7 @@ class Engine:
         )
         pybullet.changeDynamics(self.body, -1, linearDamping=0, angularDamping=0, **here)
         for i in self.joints:
-            diagonal = moments[i].clip(0).tolist()
+            diagonal = moments[i].tolist()
             pybullet.changeDynamics(self.body, i, localInertiaDiagonal=diagonal, **here)
             if np.isfinite([arm.lower[i], arm.upper[i]]).any():
                 lower, upper = np.clip([arm.lower[i], arm.upper[i]], -1e9, 1e9)
