@@ -238,17 +238,18 @@ def test_a_demo_shows_a_controller_that_predicts_nothing(desk):
 
 def test_a_limp_arm_survives_the_return_of_its_reflexes():
     key = "controller.reflex_precision"
-    with aif.Simulation(aif.load_scene("lecture", {"task.trials": 3})) as simulation:
+    with aif.Simulation(aif.load_scene("lecture", {"task.trials": 4})) as simulation:
         live = Live(simulation)
-        for value, ticks in ((0.6, 4769), (0, 2370), (2, 2460)):
+        for value, ticks in ((0.6, 4769), (0, 2370), (2, simulation.total_ticks)):
             live.change(key, value)
             assert live.show()[1][key] == value
             live.step(ticks)
         results = live.results()
     assert results.status == "finished"
+    assert abs(results.trace["joint_velocity"][results.trace["time"] > 7.139]).max() < 12
     rises = results.scene.interventions[2:]
-    assert [rise.value for rise in rises] == pytest.approx(np.linspace(0.08, 2, 25))
-    assert rises[-1].time - rises[0].time == pytest.approx(0.96)
+    assert [rise.value for rise in rises] == pytest.approx(np.linspace(0.02, 2, 100))
+    assert rises[-1].time - rises[0].time == pytest.approx(3.96)
     again = aif.run(results.scene)
     np.testing.assert_array_equal(again.trace["torque"], results.trace["torque"])
 

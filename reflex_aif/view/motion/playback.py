@@ -27,7 +27,7 @@ from reflex_aif.view.motion.moment import (
 
 _SPEED = Slider(SPEED, "Playback speed", "×", *SPEEDS, logarithmic=True)
 _REFLEX = Slider("controller.reflex_precision", "Reflex precision", "×", 0, 2)
-_RISES, _RISE_TICKS = 25, 40  # reflex precision climbs from 0 in so many rises, so far apart
+_RISES, _RISE_TICKS = 100, 40  # reflex precision climbs from 0 in so many rises, so far apart
 _FIRM_PUSH = 0.1  # arm lengths by which it moves the hand
 
 
