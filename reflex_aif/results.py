@@ -22,7 +22,7 @@ from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import FORMAT_VERSION, write_summary
 from reflex_aif.output.text import table_writer
 from reflex_aif.results_reader import read_trace, read_trials
-from reflex_aif.scene.complete import completed, scene_arm
+from reflex_aif.scene.complete import completed, simulated_arm
 from reflex_aif.scene.derived import derived_values, with_derived
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.saved import ArmFiles, read_arm_files, scene_files, with_arm_files
@@ -131,5 +131,5 @@ def _as_run(scene: Scene, derived: dict[str, Any] | None) -> Scene:
     if derived is not None:
         return with_derived(scene, derived)
     with contextlib.suppress(InputError):
-        return completed(scene, scene_arm(scene))
+        return completed(scene, simulated_arm(scene))
     return scene

@@ -2,13 +2,16 @@
 
 import csv
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomli_w
 
 import reflex_aif as aif
+from reflex_aif.view.motion.stage_setup import set_stage
 
 FORMAT_1 = Path(__file__).parent / "released" / "format-1"
 RUNS = ("robot", "own-urdf", "human", "chosen-blocks")
@@ -56,3 +59,17 @@ def test_a_saved_scene_keeps_every_value_and_runs(name):
             assert kept[key] == value, key
     if name in ("robot", "own-urdf", "sweep"):
         assert results.trials["hit"].all()
+
+
+def test_a_run_that_was_saved_with_degrees_opens_and_draws(tmp_path):
+    path = shutil.copytree(FORMAT_1 / "own-urdf", tmp_path / "run") / "scene.toml"
+    urdf = path.parent / "arm/robot.urdf"
+    urdf.write_text(urdf.read_text().replace("revolute", "continuous"))
+    scene = tomllib.loads(path.read_text())
+    scene["arm"]["base_rpy"][1], scene["arm"]["start"][0] = 90, 45
+    path.write_text(tomli_w.dumps(scene))
+    results = aif.load_results(path.parent)
+    aif.save_report(results, tmp_path / "report.png")
+    set_stage(results)
+    with pytest.raises(aif.InputError, match="degrees"):
+        aif.run(path)

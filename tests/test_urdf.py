@@ -284,3 +284,19 @@ def test_the_automatic_start_can_be_held(load, effort):
     shoulder, elbow = load(PLAIN.replace('effort="1000"', f'effort="{effort}"')).start
     forearm = 9.81 * 0.15 * np.cos(shoulder + elbow)
     assert max(abs(forearm), abs(forearm + 9.81 * 0.45 * np.cos(shoulder))) < effort
+
+
+@pytest.mark.parametrize("limits", ["", 'lower="-100" upper="100"'])
+def test_a_start_in_degrees_is_refused_where_no_limit_would_catch_it(load, limits):
+    assert load(edited(LIMITS, limits), start=[6.28, 1]).start[0] == 6.28
+    with pytest.raises(aif.InputError, match=r"arm.start has 45.*degrees.*0\.7854"):
+        load(edited(LIMITS, limits), start=[45, 1])
+
+
+@pytest.mark.parametrize(
+    ("angles", "cause"),
+    [([0, 90, 0], r"degrees.*1\.571"), ([0, 1], "roll, pitch and yaw"), ([0, np.nan, 0], "finite")],
+)
+def test_a_bad_base_rpy_is_refused_in_python_too(angles, cause):
+    with pytest.raises(aif.InputError, match=f"arm.base_rpy.*{cause}"):
+        aif.load_arm(base_rpy=angles)

@@ -14,7 +14,9 @@ from reflex_aif.arm.assemble import assemble, weighted
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.muscles import HUMAN, Musculature
 from reflex_aif.arm.skeleton import Skeleton, likely_hands, tips
+from reflex_aif.arm.units import check_angles
 from reflex_aif.arm.urdf import Robot, read_urdf
+from reflex_aif.checks import finite
 from reflex_aif.errors import InputError, unknown
 from reflex_aif.files import user_path
 
@@ -56,6 +58,25 @@ def load_arm(
 
     `mass` is for a URDF with no inertials: the total in kg, which is spread over its shapes.
     """
+    if (angles := finite(base_rpy, "arm.base_rpy")).shape != (3,):
+        raise InputError(f"arm.base_rpy is {base_rpy!r}. Give roll, pitch and yaw, in radians")
+    check_angles(angles, "arm.base_rpy")
+    arm = read_arm(model, hand, start, angles, base, mass)
+    spinning = (arm.sliding == 0) & (arm.upper - arm.lower > 4.01 * math.pi)
+    if start is not None:
+        check_angles(arm.start[spinning], "arm.start")
+    return arm
+
+
+def read_arm(
+    model: str | Path,
+    hand: str | None,
+    start: ArrayLike | None,
+    base_rpy: ArrayLike,
+    base: str | None,
+    mass: float | None,
+) -> Arm:
+    """As `load_arm`, but angles of any size are taken for radians."""
     whole = read_urdf(urdf_path(model))
     try:
         robot = whole.below(base)

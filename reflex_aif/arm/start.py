@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from reflex_aif.arm.model import Arm
+from reflex_aif.arm.units import in_degrees
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
 
@@ -65,11 +66,7 @@ def check_start(arm: Arm) -> None:
     for i, name in enumerate(arm.joint_names):
         value, lower, upper = arm.start[i], arm.lower[i], arm.upper[i]
         if not (lower <= value <= upper and math.isfinite(value)):
-            units = (
-                "Is it in millimetres? Give metres"
-                if arm.sliding[i]
-                else f"Is it in degrees? Give radians ({value:g}° is {math.radians(value):.4g})"
-            )
+            units = "Is it in millimetres? Give metres" if arm.sliding[i] else in_degrees(value)
             raise InputError(
                 f"arm.start puts joint {name!r} at {value:g}, outside its limits of "
                 f"{lower:g} to {upper:g}. {units}"

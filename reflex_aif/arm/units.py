@@ -1,6 +1,7 @@
-"""Telling when a URDF is in degrees, millimetres or grams. Each test lets real robots through."""
+"""Telling when an arm is in degrees, millimetres or grams. Each test lets real robots through."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,7 +18,7 @@ def check_rpy(rpy: list[float], where: str) -> None:
     """An angle is in degrees if it is over two turns, or a whole number over one."""
     for angle in rpy:
         if abs(angle) > (2 if angle.is_integer() else 4.01) * math.pi:
-            raise InputError(f"{where} has {angle:g} in its <origin rpy>. {_in_degrees(angle)}")
+            raise InputError(f"{where} has {angle:g} in its <origin rpy>. {in_degrees(angle)}")
 
 
 def check_limits(arm: Arm) -> None:
@@ -34,12 +35,19 @@ def check_limits(arm: Arm) -> None:
         if not spins and (angle % 5 == 0 or not some_in_radians):
             raise InputError(
                 f"joint {arm.joint_names[i]!r} has a <limit> from {arm.lower[i]:g} to "
-                f"{arm.upper[i]:g}. {_in_degrees(angle)}, or "
+                f"{arm.upper[i]:g}. {in_degrees(angle)}, or "
                 'type="continuous" if it turns without end'
             )
 
 
-def _in_degrees(angle: float) -> str:
+def check_angles(angles: Iterable[float], key: str) -> None:
+    """The user's own angles, which never need to be over a whole turn."""
+    angle = max(angles, key=abs, default=0.0)
+    if abs(angle) > 2 * math.pi + 0.01:
+        raise InputError(f"{key} has {angle:g}, which is over a whole turn. {in_degrees(angle)}")
+
+
+def in_degrees(angle: float) -> str:
     return f"Is it in degrees? Give radians ({angle:g}° is {math.radians(angle):.4g})"
 
 

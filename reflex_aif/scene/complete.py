@@ -1,6 +1,6 @@
 """Filling in the defaults that depend on the arm, or on other keys."""
 
-from reflex_aif.arm.catalogue import load_arm
+from reflex_aif.arm.catalogue import load_arm, read_arm
 from reflex_aif.arm.model import Arm
 from reflex_aif.scene.derived import with_derived
 from reflex_aif.scene.schema import Scene
@@ -10,6 +10,12 @@ def scene_arm(scene: Scene) -> Arm:
     """The arm as its file describes it: the brain's body schema."""
     arm = scene.arm
     return load_arm(arm.model, arm.hand, arm.start, arm.base_rpy, arm.base, arm.mass)
+
+
+def simulated_arm(scene: Scene) -> Arm:
+    """The arm of a run that is over. Release 0.1 ran angles that `scene_arm` refuses."""
+    arm = scene.arm
+    return read_arm(arm.model, arm.hand, arm.start, arm.base_rpy, arm.base, arm.mass)
 
 
 def completed(scene: Scene, arm: Arm) -> Scene:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from reflex_aif.arm.model import Arm
 from reflex_aif.chooser import VALUE_UNITS
 from reflex_aif.results import Results
-from reflex_aif.scene.complete import scene_arm
+from reflex_aif.scene.complete import simulated_arm
 from reflex_aif.view import bandit, choosing, reach, run
 from reflex_aif.view.arm import plot_arm
 from reflex_aif.view.learning import learning_panels
@@ -37,7 +37,7 @@ def save_report(results: Results, path: str | Path) -> None:
 def draw_report(canvas: Figure, results: Results) -> None:
     """Fill `canvas` with the panels for which this run has something to show."""
     with results.as_simulated() as simulated:
-        arm = scene_arm(simulated.scene)
+        arm = simulated_arm(simulated.scene)
     targets = describe_targets(results, arm)
     close_up, clock = _close_up(results)
     story = _task_panels(results, arm, targets, close_up)

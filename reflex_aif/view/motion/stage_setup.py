@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from reflex_aif.arm.solid import frame
 from reflex_aif.compiled import Array
 from reflex_aif.results import Results
-from reflex_aif.scene.complete import scene_arm
+from reflex_aif.scene.complete import simulated_arm
 from reflex_aif.view.arm import skeleton
 from reflex_aif.view.motion.moment import check_trace
 from reflex_aif.view.motion.pieces import Colour, Piece
@@ -26,7 +26,7 @@ _DRAWN = 60  # targets
 
 def set_stage(results: Results) -> Stage:
     with results.as_simulated() as simulated:
-        arm = scene_arm(simulated.scene)
+        arm = simulated_arm(simulated.scene)
         check_trace(results, arm.joints)
         body = load_body(simulated.scene.arm, arm)
     scene, targets = results.scene, describe_targets(results, arm)
