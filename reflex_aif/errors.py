@@ -1,4 +1,4 @@
-"""The exceptions that reflex-aif raises on purpose."""
+"""The exceptions and warnings that reflex-aif raises on purpose."""
 
 import difflib
 from collections.abc import Iterable
@@ -17,6 +17,10 @@ class DivergenceError(ReflexAifError):
     """The arm's motion blew up, so the simulation cannot go on."""
 
     results: Any = None  # the `Results` up to that moment
+
+
+class UrdfWarning(UserWarning):
+    """A URDF loads, but perhaps not as its author meant."""
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from reflex_aif.checks import check_whole
 from reflex_aif.cluster import check_cluster, cluster_outcomes
-from reflex_aif.errors import InputError, ReflexAifError
+from reflex_aif.errors import InputError, ReflexAifError, UrdfWarning
 from reflex_aif.limits import MAX_WORKERS
 
 Job = TypeVar("Job")
@@ -106,6 +106,7 @@ def _follow(parent: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    warnings.simplefilter("ignore", UrdfWarning)  # the parent has given them
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

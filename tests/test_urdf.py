@@ -7,7 +7,7 @@ import pybullet
 import pytest
 import trimesh
 from chains import joint, link, robot, snake, words
-from helpers import reaching, step
+from helpers import command, reaching, step
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
@@ -300,3 +300,22 @@ def test_a_start_in_degrees_is_refused_where_no_limit_would_catch_it(load, limit
 def test_a_bad_base_rpy_is_refused_in_python_too(angles, cause):
     with pytest.raises(aif.InputError, match=f"arm.base_rpy.*{cause}"):
         aif.load_arm(base_rpy=angles)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run",
+        "sweep --vary task.movement_time=0.5,0.6 --jobs 2 --no-figure",
+        "compare --generations 0 --only reflex-aif --no-figure",
+    ],
+)
+def test_the_command_line_gives_a_warning_as_one_note(tmp_path, words):
+    (tmp_path / "arm.urdf").write_text(edited(ELBOW, f'{ELBOW}<mimic joint="shoulder"/>'))
+    scene = 'arm.model = "arm.urdf"\ntask.trials = 1\ntargets = [{position = [0.4, 0, 0.2]}]'
+    (tmp_path / "scene.toml").write_text(scene)
+    outcome = command(*words.split(), "scene.toml", cwd=tmp_path)
+    assert outcome.returncode == 0, outcome.stderr
+    assert [line for line in outcome.stderr.splitlines() if "mimic" in line] == [
+        "Note: arm.urdf: joint 'elbow' has a <mimic>, but here has a motor of its own."
+    ]

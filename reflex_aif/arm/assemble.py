@@ -13,7 +13,7 @@ from reflex_aif.arm.start import automatic_start, check_start
 from reflex_aif.arm.units import check_limits, check_scale
 from reflex_aif.arm.urdf import Robot
 from reflex_aif.checks import NUMBER
-from reflex_aif.errors import InputError
+from reflex_aif.errors import InputError, UrdfWarning
 
 _ROUND_OFF = 1e-3  # of a tensor's trace, when it is written to three or four figures
 _SLIP = 0.1  # of the trace: published files have moments that far below zero
@@ -54,7 +54,7 @@ def weighted(whole: Robot, skeleton: Skeleton, start: ArrayLike | None, mass: fl
 
 
 def _note(skeleton: Skeleton, text: str) -> None:
-    warnings.warn(f"{skeleton.robot.path.name}: {text}", stacklevel=1)
+    warnings.warn(f"{skeleton.robot.path.name}: {text}", UrdfWarning, stacklevel=1)
 
 
 def _massless(skeleton: Skeleton) -> Arm:

@@ -2,6 +2,7 @@
 
 import contextlib
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import tomli_w
 
 from reflex_aif.arm.catalogue import ARMS
 from reflex_aif.arm.meshes import BUNDLED_URDF, bundle
+from reflex_aif.errors import UrdfWarning
 from reflex_aif.output.disk import write_files
 from reflex_aif.scene.derived import derived_values
 from reflex_aif.scene.schema import Scene
@@ -29,7 +31,10 @@ def with_arm_files(scene: Scene, files: ArmFiles) -> Iterator[Scene]:
     if not files:
         yield scene
         return
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        warnings.catch_warnings(action="ignore", category=UrdfWarning),  # the originals gave them
+    ):
         write_files(Path(folder), files)
         arm = scene.arm.model_copy(update={"model": str(Path(folder, BUNDLED_URDF))})
         yield scene.model_copy(update={"arm": arm})
