@@ -8,7 +8,9 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
-from typing import Any, TypeVar
+from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar, cast
 
 from reflex_aif.checks import check_whole
 from reflex_aif.cluster import check_cluster, cluster_outcomes
@@ -102,8 +104,11 @@ def _numbered(work: Callable[[Job], Outcome], index: int, job: Job) -> tuple[int
 
 def _follow(parent: int) -> None:
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        if sys.platform == "win32":  # where an orphan keeps its parent's id
+            cast(BaseProcess, parent_process()).join()
+        else:  # where loky gives a worker no handle to wait on
+            while os.getppid() == parent:
+                time.sleep(1)
         os._exit(1)
 
     warnings.simplefilter("ignore", UrdfWarning)  # the parent has given them

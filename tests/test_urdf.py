@@ -170,6 +170,14 @@ def test_find_is_resolved_as_a_package_is(tmp_path):
         assert find_mesh(read_urdf(path).xml.find(".//mesh"), path) == mesh
 
 
+def test_a_file_url_is_read_as_the_system_writes_it(tmp_path):
+    (mesh := tmp_path / "upper arm.stl").touch()
+    (path := tmp_path / "arm.urdf").write_text(
+        in_upper(shape(f'<mesh filename="{mesh.as_uri()}"/>'))
+    )
+    assert find_mesh(read_urdf(path).xml.find(".//mesh"), path) == mesh
+
+
 GIMBAL = added(
     '<link name="yoke"/>',
     joint("swivel", "revolute", "base", "yoke", (0, 0, 0)),

@@ -22,8 +22,12 @@ def _candidates(name: str, urdf: Path) -> list[Path]:
     """A file in the package p is looked for as p/file, then as file, in each folder above."""
     name, folders = name.strip().replace("\\", "/"), list(urdf.absolute().parents)
     packaged = _IN_PACKAGE.fullmatch(name)
+    if not packaged and name.startswith("file://"):
+        from urllib.request import url2pathname  # slow to import
+
+        name = url2pathname(name.removeprefix("file://"))
     if not packaged:
-        return [folders[0] / name.removeprefix("file://")]
+        return [folders[0] / name]
     inside = "".join(packaged.groups(""))
     listed = [Path(p) for p in os.environ.get("ROS_PACKAGE_PATH", "").split(os.pathsep) if p]
     return [
