@@ -239,3 +239,13 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     assert aif.load_arm("~/here/arm/robot.urdf").joints == 2
     aif.save_report(aif.load_results("~/out"), "~/report.svg")
     assert (tmp_path / "report.svg").exists() and not Path("~").exists()
+
+
+def test_a_saved_scene_runs_into_its_own_folder_until_it_is_edited(tmp_path):
+    scene = aif.run("one-reach").save(tmp_path / "d") / "scene.toml"
+    words = "run", scene, "--out", "d", "--overwrite", "--no-figure"
+    assert command(*words, cwd=tmp_path).returncode == 0
+    scene.write_text(edited := scene.read_text() + "# my remark\n")
+    outcome = command(*words, cwd=tmp_path)
+    assert (outcome.returncode, scene.read_text()) == (2, edited)
+    assert "Choose another folder with --out" in outcome.stderr

@@ -83,7 +83,7 @@ class Destination:
         """Refuse to write these files if the user's are in their way."""
         home = self._home
         if theirs := obstacles(home, names, own_files(home) | unlisted_files(home)):
-            raise InputError(f"{_clash(home, theirs)}. Move that, or choose another folder")
+            raise _refusal(home, theirs)
 
     def _check_empty(self) -> None:
         home = self._home
@@ -143,7 +143,7 @@ def _held(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     if (folder / WORK).is_symlink():
-        raise InputError(f"{_clash(folder, [WORK])}. Move that, or choose another folder")
+        raise _refusal(folder, [WORK])
     (folder / WORK).mkdir(exist_ok=True)
     try:
         (lock := FileLock(folder / WORK / _LOCK, thread_local=False)).acquire(blocking=False)
@@ -175,6 +175,13 @@ def _tidy(folder: Path) -> None:
 
 def _clash(folder: Path, names: list[str]) -> str:
     return f"{folder} holds {', '.join(names[:8])}, of your own making or edited since it was saved"
+
+
+def _refusal(folder: Path, names: list[str]) -> InputError:
+    return InputError(
+        f"{_clash(folder, names)}, which --overwrite never replaces. "
+        "Choose another folder with --out, or rename what is in the way"
+    )
 
 
 def _remove_if_empty(folder: Path) -> None:
