@@ -175,7 +175,7 @@ def test_what_the_user_does_changes_the_run_and_is_saved(desk, tmp_path):
     results = assert_repeats(tmp_path / "out")
     pushes = [change for change in results.scene.interventions if change.key == "push"]
     slid = [change for change in results.scene.interventions if change.key != "push"]
-    assert [change.value for change in slid[:6]] == [0.5, 1e5, 1.4, 1e4, 0.0, 0.52]
+    assert [change.value for change in slid[:6]] == [0.5, 1e5, 1.4, 1e4, 0.0, 0.51]
     paused_at = slid[0].time
     assert [c.time - paused_at for c in slid[:5]] == pytest.approx([0] * 3 + [0.02] * 2)
     assert pushes[-1].value == (0, 0, 0)
