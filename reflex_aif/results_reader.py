@@ -73,7 +73,7 @@ def _read_columns(path: Path) -> dict[str, NDArray[Any]]:
         table = csv.reader(itertools.chain([header], file), delimiter=max(",;\t", key=header.count))
         names = [name.strip() for name in next(table, [])]
         parts: dict[str, list[Array]] = {name: [np.empty(0)] for name in names if name}
-        rows = (row + [""] * (len(names) - len(row)) for row in table if any(row))
+        rows = (row + [""] * (len(names) - len(row)) for row in table if "".join(row).strip())
         while block := list(itertools.islice(rows, 1000)):
             for name, cells in zip(names, zip(*block, strict=False), strict=False):
                 if name in parts:

@@ -78,7 +78,7 @@ def rewrite(path, change, **style):
 def test_a_table_that_a_spreadsheet_saved_reads_the_same(tmp_path):
     def spreadsheet(header, rows):
         cells = ([c.replace(".", ",").replace("nan", "") for c in row] for row in rows[::-1])
-        return [["", *header, "note"], *([0, *row, "a; b"] for row in cells), [""] * 3]
+        return [["", *header, "note"], *([0, *row, "a; b"] for row in cells), [""] * 3, [" "]]
 
     folder = shutil.copytree(FORMAT_1 / "human", tmp_path / "copy")
     rewrite(folder / "trials.csv", spreadsheet, delimiter=";", quoting=csv.QUOTE_ALL)
