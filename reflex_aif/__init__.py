@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reflex_aif.errors import DivergenceError as DivergenceError
     from reflex_aif.errors import InputError as InputError
     from reflex_aif.errors import ReflexAifError as ReflexAifError
+    from reflex_aif.errors import SensorFault as SensorFault
     from reflex_aif.protocol import Controller as Controller
     from reflex_aif.protocol import Senses as Senses
     from reflex_aif.results import Results as Results
@@ -41,6 +42,7 @@ _HOMES = {
     "Results": "results",
     "Scene": "scene.schema",
     "Senses": "protocol",
+    "SensorFault": "errors",
     "Simulation": "simulation",
     "compare": "analysis.comparison",
     "load_arm": "arm.catalogue",

@@ -6,23 +6,26 @@
 import contextlib
 import functools
 import hashlib
+import inspect
 import operator
 import os
 import pickle
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, cast, get_args
+from typing import Any, ClassVar, Self, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.compiler import Compiler
 from numba.core.serialize import dumps
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
@@ -32,6 +35,14 @@ _FOLDER = Path(__file__).parent
 # and a false match in a comment or a string costs at most a needless compilation.
 _IMPORT = re.compile(r"(?:from *([\w.]+) *import|import)\b *(\((?:#.*|[^)])*+\)|[^\n;]*)")
 _NOT_A_NAME = re.compile(r"#.*|\bas\s+\w+")
+# Multiplying and adding may be fused, which is quicker and no less exact.
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_CACHE_LINE = 64  # bytes
 _ENTRIES: dict[tuple[Any, ...], Callable[..., Any]] = {}  # machine code, by function and types
 
 
@@ -89,6 +100,28 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             self._save_overload(signature, result)
 
 
+class _Unfinished(Compiler):  # type: ignore[misc]
+    """Takes a function only as far as LLVM's code, for its callers to include.
+
+    Numba would also optimise it and make its machine code, with all that it calls. That repeats
+    the work at every level of a call, and is over half of the time that compiling takes.
+    """
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        state = self.state
+        state.flags.no_compile = True
+        state.library = library = state.targetctx.codegen().create_library(function.__name__)
+        library._optimize_final_module = lambda: None
+        library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+        # Numba knows a function by its entry point, which has to be a built-in of its own.
+        result = super().compile_extra(function)._replace(entry_point=[function].copy)
+        state.targetctx.insert_user_function(result.entry_point, result.fndesc, [library])
+        return result
+
+
+_INNER = _OPTIONS | {"pipeline_class": _Unfinished}
+
+
 def compiled(function: Function) -> Function:
     """Compile `function` at its first call, and keep the machine code on disk.
 
@@ -102,7 +135,7 @@ def compiled(function: Function) -> Function:
     root = Path(users_choice or platformdirs.user_cache_dir("reflex-aif"))
     numba.config.CACHE_DIR = str(root / _digest(function.__module__))
     try:
-        dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+        dispatcher = numba.njit(**_OPTIONS)(function)
         with contextlib.suppress(RuntimeError):  # with nowhere to write, each run compiles
             dispatcher._cache = _Cache(function)
         return cast(Function, dispatcher)
@@ -112,7 +145,21 @@ def compiled(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Let compiled code call `function`. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+    return cast(Function, register_jitable(**_INNER)(function))
+
+
+def generic(function: Function, for_types: Callable[..., Callable[..., Any]]) -> Function:
+    """Let compiled code call `function`, as whatever `for_types` gives for its arguments' types."""
+    overload(function, jit_options=_INNER, strict=False)(for_types)
+    return function
+
+
+def unsigned(index: int) -> int:
+    """Spares compiled code the test for a negative index, which slows a tight loop."""
+    return index
+
+
+generic(unsigned, lambda index: lambda index: np.uint64(index))
 
 
 def bound(function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
@@ -175,10 +222,23 @@ def _field(name: str) -> property:
     return property(operator.itemgetter(name), lambda self, value: self.__setitem__(name, value))
 
 
+def _aligned(fields: list[Any]) -> np.dtype[Any]:
+    """Every field starts on a word, and a large one on a cache line, where vectors load quickest."""
+    layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "aligned": True}
+    end = 0
+    for name, (kind, _) in (np.dtype(fields or [("unused", int)]).fields or {}).items():
+        start = end + -end % (_CACHE_LINE if kind.itemsize > _CACHE_LINE else 8)
+        for key, value in (("names", name), ("formats", kind), ("offsets", start)):
+            layout[key].append(value)
+        end = start + kind.itemsize
+    return np.dtype(layout | {"itemsize": end + -end % 8})
+
+
 class Record:
     """A fixed block of memory, declared by annotations, that compiled code reads and writes.
 
-    A field is an `int`, `float` or `bool`, another record, or `Annotated[Array, shape]`.
+    A field is an `int`, `float` or `bool`, another record, or `Annotated[Array, shape]`, or
+    the same with `Indices`.
     `new()` gives a zeroed record in a one-element array, its *box*. Python passes compiled code
     the box, which costs a thirtieth of passing the record itself, and `box[0]` is the record.
     """
@@ -188,17 +248,24 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         fields: list[Any] = []
-        for name, kind in cls.__annotations__.items():
+        for name, kind in get_type_hints(cls, include_extras=True).items():
+            if get_origin(kind) is ClassVar:
+                continue
             if hasattr(kind, "__metadata__"):
-                fields.append((name, np.float64, get_args(kind)[1]))
+                array, shape = get_args(kind)
+                fields.append((name, np.int64 if array == Indices else np.float64, shape))
             else:
                 fields.append((name, getattr(kind, "layout", kind)))
         # What Python sees of a record. Properties are ten times as quick as `numpy.record`.
         home = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.scalar"}
         members = {"__slots__": (), **home, **{f[0]: _field(f[0]) for f in fields}}
+        members |= dict(inspect.getmembers(cls, inspect.isfunction))
         cls.scalar = type(cls.__name__, (np.void,), members)
-        cls.layout = np.dtype((cls.scalar, np.dtype(fields, align=True)))
+        cls.layout = np.dtype((cls.scalar, _aligned(fields)))
 
     @classmethod
     def new(cls) -> Sequence[Self]:
-        return cast(Sequence[Self], np.zeros(1, cls.layout))
+        memory = np.zeros(cls.layout.itemsize + _CACHE_LINE, np.uint8)
+        return cast(
+            Sequence[Self], np.ndarray(1, cls.layout, memory, -memory.ctypes.data % _CACHE_LINE)
+        )

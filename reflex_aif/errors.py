@@ -23,6 +23,10 @@ class UrdfWarning(UserWarning):
     """A URDF loads, but perhaps not as its author meant."""
 
 
+class SensorFault(DivergenceError):
+    """The senses that the controller still trusts are not enough to go on. Stop the arm."""
+
+
 def unknown(kind: str, name: str, choices: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and give the nearest choice and all of them."""
     valid = list(choices)

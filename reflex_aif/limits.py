@@ -2,12 +2,13 @@
 
 RATE = 1000  # physics steps and spinal ticks a second
 TIME_STEP = 1 / RATE
+SLOWEST_RATE, FASTEST_RATE = 100, 10_000  # of a controller in a user's own loop
 
 MAX_JOINTS = 32
 MAX_MUSCLES = 8
 MAX_DELAY = 0.5  # s
 MAX_CORTICAL_DELAY = 0.25  # s
-HISTORY = 768  # ticks that a delay line holds: both of those and one belief update
+HISTORY = 1024  # ticks that a delay line holds: both of those, a motor's lag and a belief update
 MAX_LINKS = 2000
 MAX_NESTING = 50  # of elements in a URDF
 MAX_FILE_BYTES = 10_000_000

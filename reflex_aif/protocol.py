@@ -1,7 +1,8 @@
 """What a controller senses, and what it must do to take the place of ours."""
 
+import contextlib
 from collections.abc import Callable
-from typing import Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +11,11 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.checks import finite
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
-from reflex_aif.limits import MAX_DELAY, TIME_STEP
+from reflex_aif.limits import MAX_DELAY, MAX_JOINTS, TIME_STEP
 
 POSITION, VELOCITY, FORCE = range(3)  # the rows of `Senses.signals`
+SENSES = ("position", "velocity", "force")
+Signals = Annotated[Array, (3, MAX_JOINTS)]
 _UNSEEN = np.full((2, 3), np.nan)
 
 
@@ -22,8 +25,11 @@ class Senses:
     `force` is the actuators' torque over the step before the sample; leave it out if it is not
     measured. `age` is the sample's time stamp: how many seconds ago it was taken.
 
-    On an arm with muscles the values are each muscle's length, speed and force, and `seen` is the
-    position and velocity at which the hand was seen, `seen_age` seconds ago.
+    A value that was lost is NaN.
+
+    `seen` is where the hand was seen, `seen_age` seconds ago; leave it out between frames. Its
+    velocity may follow as a second row. On an arm with muscles, the other values are each muscle's
+    length, speed and force.
     """
 
     __slots__ = ("age", "seen", "seen_age", "signals")
@@ -43,9 +49,10 @@ class Senses:
             self.signals: Array = np.array((position, velocity, force), float).reshape(3, -1)
         except (TypeError, ValueError):
             raise InputError("position, velocity and force each need one number a joint") from None
-        self.seen: Array = np.array(_UNSEEN if seen is None else seen, float, order="C")
-        if self.seen.shape != (2, 3) or np.isinf(self.seen).any():
-            raise InputError("seen should be the hand's position and velocity, each x, y and z")
+        self.seen: Array = _UNSEEN.copy()
+        if seen is not None:
+            sight = _checked_sight(seen)
+            self.seen[: sight.ndim] = sight
         if not (0 <= age <= MAX_DELAY and 0 <= seen_age <= MAX_DELAY):
             raise InputError(f"age and seen_age must be from 0 to {MAX_DELAY} seconds")
         self.age, self.seen_age = float(age), float(seen_age)
@@ -61,6 +68,14 @@ class Senses:
     @property
     def force(self) -> Array:
         return self.signals[FORCE, :].copy()
+
+
+def _checked_sight(seen: ArrayLike) -> Array:
+    with contextlib.suppress(TypeError, ValueError):
+        sight = np.array(seen, float)
+        if sight.shape in ((3,), (2, 3)) and not np.isinf(sight).any():
+            return sight
+    raise InputError("seen should be the hand's x, y and z, or those and its velocity as two rows")
 
 
 class Controller(Protocol):

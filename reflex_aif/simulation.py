@@ -13,7 +13,7 @@ from reflex_aif.chooser import Rule
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.controller.torque_adapter import TorqueAdapter
-from reflex_aif.errors import DivergenceError, InputError
+from reflex_aif.errors import DivergenceError, InputError, SensorFault
 from reflex_aif.limits import MAX_RESULT_BYTES, RATE, ticks
 from reflex_aif.protocol import Controller, Factory, Guest
 from reflex_aif.results import Results
@@ -22,7 +22,7 @@ from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.playable import check_playable
 from reflex_aif.scene.saved import read_arm_files
 from reflex_aif.scene.schema import Intervention, Scene
-from reflex_aif.task.setup import build_world, probe_scripts
+from reflex_aif.task.setup import build_world, probe_scripts, sensor_scripts
 from reflex_aif.task.trials import Trials, trial_layout
 from reflex_aif.trace import Recorder, Source, sample_count, width
 from reflex_aif.world.muscular import MuscularWorld
@@ -56,6 +56,8 @@ class Simulation:
         self.controller: Controller = (controller or ActiveInference)(schema)
         self._ours = self.controller if isinstance(self.controller, ActiveInference) else None
         if ours := self._ours:
+            if ours.rate != RATE:
+                raise InputError(f"a scene runs at {RATE} Hz. Leave the controller's rate= out")
             ours.tune(**scene.controller.model_dump(exclude_defaults=True))
             ours.lesion(**scene.lesions.model_dump(exclude_defaults=True))
             used = {"controller": ours.parameters, "lesions": ours.lesions}
@@ -63,6 +65,7 @@ class Simulation:
         elif scene.lesions.model_dump(exclude_defaults=True):
             raise InputError("[lesions] apply only to the active-inference controller. Remove them")
         self.world = build_world(scene, schema)
+        self._sensor_scripts = sensor_scripts(scene, self.world)
         self._respond = self._connect(schema)
         self.total_ticks = scene.task.trials * scene.task.trial_ticks
         sources: list[Source] = [self.world, ours] if ours else [self.world]
@@ -92,10 +95,16 @@ class Simulation:
                 world.step()
                 if tick + 1 == self._due:  # time to choose, judge, return or push
                     self._attend()
-        except DivergenceError as error:
+        except DivergenceError as divergence:
+            alarm = self._ours and self._ours.alarm
+            error = (
+                SensorFault(f"the run stopped at {self.time:.3f} s: {alarm}")
+                if alarm
+                else divergence
+            )
             self._stopped, self._failure = "has diverged", str(error)
             error.results = self.results()
-            raise
+            raise error from None
         except BaseException:  # such as Ctrl-C: half a tick can be neither finished nor undone
             self._stopped = "was cut off within a tick, and results() has its finished trials"
             raise
@@ -190,7 +199,8 @@ class Simulation:
         return respond
 
     def _scripts(self) -> list[Iterator[int]]:
-        return [self._trials.script(), *probe_scripts(self.scene, self.world), self._replay()]
+        probes = probe_scripts(self.scene, self.world)
+        return [self._trials.script(), *probes, self._replay(), *self._sensor_scripts]
 
     def _replay(self) -> Iterator[int]:
         for change in sorted(self.scene.interventions, key=lambda change: change.time):

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import reachable_targets, reaching, step, straying
+from reflex_aif.brain.clock import PERIOD
 
 import reflex_aif as aif
-from reflex_aif.brain.clock import PERIOD
 from reflex_aif.descending import DRIVE_PRECISION, Prediction
 from reflex_aif.spine.reflex import Spine, reflex
 from reflex_aif.world.world import World

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from helpers import derivatives, reaching
+from reflex_aif.brain.load import NOISE_RATE
 
 import reflex_aif as aif
 from reflex_aif import descending
-from reflex_aif.brain.load import NOISE_RATE
 from reflex_aif.controller.nervous_system import free_energy
 
 TARGET = [0.45, 0.33, 0.73]

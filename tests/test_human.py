@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from helpers import derivatives, straying
+from reflex_aif.brain.sight import OFFSET_LIFETIME, OFFSET_PRECISION
 
 import reflex_aif as aif
 from reflex_aif import descending
 from reflex_aif.brain import visuomotor
-from reflex_aif.brain.sight import OFFSET_LIFETIME, OFFSET_PRECISION
 from reflex_aif.controller.nervous_system import free_energy
 from reflex_aif.experiments.base import home, reach, ring
 

@@ -5,11 +5,11 @@ import pytest
 from helpers import step
 from hypothesis import given
 from hypothesis import strategies as st
+from reflex_aif.brain.musculature import Recruitment, recruit
 from scipy.optimize import minimize
 
 import reflex_aif as aif
 from reflex_aif.arm.muscles import HUMAN, Muscles, Stretch, activate, strength, stretch
-from reflex_aif.brain.musculature import Recruitment, recruit
 from reflex_aif.world.muscular import MuscularWorld
 
 MUSCLES = HUMAN.fill(Muscles.new()[0])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reflex_aif.arm.chain import Chain, JointByJoint, PerJoint, Pose, place
-from reflex_aif.arm.dynamics import Motion, joint_torques, mass_matrix, move
+from reflex_aif.arm.dynamics import GRAVITY, Motion, joint_torques, mass_matrix, move
 from reflex_aif.arm.muscles import Musculature
 from reflex_aif.arm.solid import Solid
 from reflex_aif.checks import finite
@@ -61,7 +61,7 @@ class Arm:
     damping: Array  # N m s/rad
     friction: Array  # N m, Coulomb
     effort: Array  # N m, the most that the actuator gives
-    speed: Array  # rad/s, the rated speed, or inf. Nothing enforces it
+    speed: Array  # rad/s, the rated speed, or inf. The brain keeps to it; the world does not
     lower: Array
     upper: Array
     hand: Array  # in the last link's frame
@@ -98,6 +98,16 @@ class Arm:
         """m: the scale of the arm, for priors and pictures."""
         radius = self.workspace[1]
         return radius if 0 < radius < np.inf else 1.0
+
+    @property
+    def travel(self) -> Array:
+        """The scale of each joint's motion: 1 rad, or the arm's length if it slides."""
+        return np.where(self.sliding, self.length, 1.0)
+
+    @property
+    def strength(self) -> Array:
+        """The scale of each joint's torque: its effort, or what lifts the whole arm if that is less."""
+        return np.minimum(self.effort, self.mass.sum() * GRAVITY * self.length / self.travel)
 
     def loaded(self, payload: float = 0.0, mass_scale: ArrayLike = 1.0) -> Self:
         """This arm with its links' masses and inertias scaled, and a point mass at the hand."""

@@ -9,13 +9,14 @@ import numpy as np
 from reflex_aif.arm.algebra import clip
 from reflex_aif.compiled import Array, Record, inner
 from reflex_aif.errors import InputError, unknown
-from reflex_aif.limits import MAX_JOINTS, MAX_MUSCLES, TIME_STEP
+from reflex_aif.limits import MAX_JOINTS, MAX_MUSCLES
 
 PerMuscle = Annotated[Array, (MAX_MUSCLES,)]
 MuscleByJoint = Annotated[Array, (MAX_MUSCLES, MAX_JOINTS)]
 
 ACTIVATION_TIME = 0.015  # s
 DEACTIVATION_TIME = 0.05  # s
+CATCH_UP_TIME = 0.008  # s, in which motor neurons try to close a gap in activation
 FASTEST_SHORTENING = 10.0  # optimal lengths a second
 CURVATURE = 0.25  # of Hill's hyperbola
 ECCENTRIC_GAIN = 0.4  # the most that being stretched adds to the force
@@ -123,7 +124,7 @@ def response_time(activation: float, excitation: float) -> float:
 
 
 @inner
-def activate(activation: float, excitation: float, noise: float) -> float:
+def activate(activation: float, excitation: float, noise: float, dt: float) -> float:
     """One step of da/dt = (u (1 + noise) − a) / τ: the noise grows with the drive u."""
     rate = (excitation * (1 + noise) - activation) / response_time(activation, excitation)
-    return clip(activation + TIME_STEP * rate, 0.0, 1.0)
+    return clip(activation + dt * rate, 0.0, 1.0)

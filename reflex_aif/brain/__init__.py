@@ -1,5 +1,5 @@
-"""The generative model, its free energy, and the belief updates that minimise it.
+"""The generative model, and the inference that inverts it.
 
-Each of `posture`, `intention` and `load` holds one group of beliefs, its terms of the free energy
-(`..._energy`) and the step that minimises them (`update_...`). `cycle` puts them together.
+`perception` infers the body's motion and its causes from the `senses`. `expectation` infers the
+motion that the `priors` call for. `precision` says how firmly the reflexes are to close the gap.
 """

@@ -1,81 +1,77 @@
-"""The precisions that the brain sends to the reflexes. They follow from the body, untuned."""
+"""The precisions that descend with the predictions. They follow from the beliefs, untuned."""
 
 import math
 
-from reflex_aif.arm.algebra import add, clip, cross, dot, scale, vector
-from reflex_aif.arm.chain import Chain, JointByJoint, PerJoint, Pose
-from reflex_aif.arm.dynamics import GRAVITY, mass_matrix
-from reflex_aif.brain.load import LINKS, PAYLOAD, Load
-from reflex_aif.compiled import Record, inner
+from reflex_aif.brain.state import Brain
+from reflex_aif.brain.toppling import toppling
+from reflex_aif.compiled import inner
 from reflex_aif.descending import (
+    ARC_TIME,
     DRIVE_PRECISION,
     POSITION_PER_DRIVE,
     VELOCITY_PER_DRIVE,
-    Prediction,
-    reflex_bandwidth,
 )
-from reflex_aif.limits import TIME_STEP
+from reflex_aif.protocol import POSITION, VELOCITY
 
-LONG_CHAIN = 8  # joints
-
-
-class Mass(Record):
-    """How the believed mass, load included, is spread at one posture."""
-
-    factors: PerJoint
-    inertia: JointByJoint  # M
-    toppling: JointByJoint  # T: the stiffness that gravity takes away
+PHASE = 0.42  # rad that a reflex loop may lose to its delay, which leaves it damped
+TOP_BANDWIDTH = 60.0  # rad/s
+JITTER = 0.1  # rad/s²: the most that one sense's noise may change the acceleration in a tick
+TONIC_RATE = 0.16  # of the bandwidth
 
 
 @inner
-def believe_mass(chain: Chain, pose: Pose, load: Load, mass: Mass) -> None:
-    """T is −∂g/∂q, so that the reflexes make up for it, without the part that steadies the arm.
-
-    That part comes from links that hang: tilting one by δ raises the energy by ½ g r δ², where r
-    is its downward first moment, counting all that it carries as if at its far end. A long
-    chain has zigzag modes with next to no inertia, so it gets up to as much again as a margin.
-    """
-    n, payload = chain.joints, max(load.belief[PAYLOAD], 0.0)
-    for i in range(n):
-        mass.factors[i] = max(load.belief[LINKS + i], 0.1)
-    mass_matrix(chain, pose, mass.factors, mass.inertia)
-    carried, first = payload, scale(payload, vector(pose.hand))
-    end, hanging, margin = pose.hand[2], 0.0, clip(n / LONG_CHAIN - 1, 0.0, 1.0)
-    for i in range(n - 1, -1, -1):
-        own, top = mass.factors[i] * chain.mass[i], pose.origin[i, 2]
-        downward = own * (top - pose.centre[i, 2]) + carried * (top - end)
-        hanging += max(downward, 0.0) + margin * abs(downward)
-        carried, first, end = carried + own, add(first, scale(own, vector(pose.centre[i]))), top
-        spin = vector(pose.spin[i])
-        momentum = add(scale(carried, vector(pose.sweep[i])), cross(spin, first))
-        for j in range(i + 1):
-            lever = dot(vector(pose.jacobian[i]), vector(pose.jacobian[j]))
-            mass.inertia[i, j] = mass.inertia[j, i] = mass.inertia[i, j] + payload * lever
-            tilt = spin[0] * pose.spin[j, 0] + spin[1] * pose.spin[j, 1]
-            rise = cross(vector(pose.spin[j]), momentum)[2]
-            mass.toppling[i, j] = mass.toppling[j, i] = GRAVITY * (hanging * tilt - rise)
-
-
-@inner
-def predict_precision(chain: Chain, mass: Mass, rho: float, lag: int, out: Prediction) -> None:
+def predict_force(brain: Brain) -> None:
     """Precisions that give stiffness ρ (0.7 ω² M + ω D / 2 + T) and viscosity ρ (1.4 ω M + d T).
 
-    D is the joints' damping, d the loop's delay, and ρ the `reflex_precision`. The numbers make
-    an error in a delayed inertia die away as fast as it can. T only cancels gravity, so it is
-    never raised.
+    d is the loop's delay, ω = PHASE / d, and ρ the `reflex_precision`. T only cancels gravity, so
+    it is never raised. A sense that is too noisy, or has failed, loses that share of its reflex.
+    The brain makes up for it from its own beliefs, in the force that it predicts.
     """
-    omega, delay = reflex_bandwidth(lag * TIME_STEP), (lag + 1) * TIME_STEP
-    per_stiffness = rho * DRIVE_PRECISION / POSITION_PER_DRIVE
-    per_viscosity = rho * DRIVE_PRECISION / VELOCITY_PER_DRIVE
-    for i in range(chain.joints):
-        for j in range(chain.joints):
-            inertia, toppling = mass.inertia[i, j], mass.toppling[i, j] / max(rho, 1.0)
-            out.position_precision[i, j] = per_stiffness * (
-                0.7 * omega * omega * inertia + toppling
+    body, out, n, dt = brain.body, brain.prediction, brain.schema.joints, brain.time_step
+    delay = (
+        brain.age
+        + brain.efference.lag
+        + brain.efference.dead_time
+        + brain.effector_delay
+        + ARC_TIME
+        + dt / 2
+    )
+    omega = brain.steadiness * min(PHASE / delay, TOP_BANDWIDTH)
+    rho = brain.reflex_precision * brain.reflex_gain
+    toppling(brain.schema, body, brain.toppling)
+    for i in range(n):
+        brain.long_loop[i] = 0.0
+    for j in range(n):
+        by_position = _spinal_share(brain, POSITION, j, 0.7 * omega * omega)
+        by_velocity = _spinal_share(brain, VELOCITY, j, 1.4 * omega)
+        for i in range(n):
+            inertia, topple = body.inertia[i, j], brain.toppling[i, j] / max(rho, 1.0)
+            damped = omega / 2 * body.viscosity[i] if i == j else 0.0
+            stiffness = rho * (0.7 * omega * omega * inertia + damped + topple)
+            if i == j:
+                brain.stiffness[i] = stiffness
+            viscosity = rho * (1.4 * omega * inertia + delay * topple)
+            out.position_precision[i, j] = (
+                by_position * stiffness * DRIVE_PRECISION / POSITION_PER_DRIVE
             )
-            out.velocity_precision[i, j] = per_viscosity * (
-                1.4 * omega * inertia + delay * toppling
+            out.velocity_precision[i, j] = (
+                by_velocity * viscosity * DRIVE_PRECISION / VELOCITY_PER_DRIVE
             )
-        out.position_precision[i, i] += per_stiffness * omega / 2 * chain.damping[i]
+            brain.long_loop[i] += (1 - by_position) * stiffness * brain.gap[POSITION, j]
+            brain.long_loop[i] += (1 - by_velocity) * viscosity * brain.gap[VELOCITY, j]
+    for i in range(n):
+        out.force[i] = brain.long_loop[i] + (
+            brain.expected.torque[i] if brain.predicts_force else 0.0
+        )
     # All but full from half the default up, so that a softer arm still bears its own weight.
-    out.force_precision = DRIVE_PRECISION * math.tanh(10 * rho)
+    out.force_precision = DRIVE_PRECISION * math.tanh(10 * brain.reflex_precision)
+    out.tonic_precision = 0.0 if brain.predicts_force or not rho else TONIC_RATE * omega
+
+
+@inner
+def _spinal_share(brain: Brain, sense: int, joint: int, gain: float) -> float:
+    if math.isnan(brain.afferents.latest[sense, joint]):
+        return 0.0
+    step = brain.time_step / (brain.time_step + ARC_TIME)
+    jitter = step * gain * math.sqrt(brain.afferents.variance[sense, joint])
+    return float(min(JITTER * brain.travel[joint] / jitter, 1.0))

@@ -1,206 +1,264 @@
 """The active-inference controller: a brain that predicts, above a spine that acts."""
 
-import copy
+import contextlib
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reflex_aif.arm.algebra import vector
 from reflex_aif.arm.model import Arm
-from reflex_aif.brain.intention import expect_reach, expect_rest
-from reflex_aif.brain.load import PAYLOAD, expect_load
-from reflex_aif.brain.visuomotor import implicit, turned
+from reflex_aif.brain.causes.rotation import plan_reach, turned
+from reflex_aif.brain.senses.faults import KINDS
+from reflex_aif.brain.state import BLIND, MISTIMED, Expectation
+from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
-from reflex_aif.controller.muscular import muscular_tick, read_limb
-from reflex_aif.controller.nervous_system import NervousSystem, read, robot_tick
+from reflex_aif.controller.anatomy import Person, Robot
+from reflex_aif.controller.assembly import adjust, adjust_person, assemble, causes
+from reflex_aif.controller.imagination import run_on, unhurried
+from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.parameters import Lesions, Parameters
-from reflex_aif.errors import InputError
-from reflex_aif.limits import TIME_STEP, ticks
-from reflex_aif.protocol import POSITION, Senses, checked_goal
+from reflex_aif.controller.readout import PER_JOINT, read, read_hand
+from reflex_aif.errors import InputError, ReflexAifError, SensorFault
+from reflex_aif.limits import FASTEST_RATE, HISTORY, RATE, SLOWEST_RATE
+from reflex_aif.protocol import POSITION, SENSES, Senses, checked_goal
 
-TENDON_TRUST = 0.3  # of a muscle's spine, in its tendon organs
-AT_HOME = 0.002  # m from the start, within which a goal has no direction
+
+class Belief(NamedTuple):
+    """About a cause: numbers, or arrays if it has a value for each joint or direction."""
+
+    mean: Any
+    sd: Any
+
+
+class Fault(NamedTuple):
+    sense: str  # position, velocity, force or camera
+    joint: int | None
+    kind: str  # frozen, offset or lost; for the camera, noisy
 
 
 class ActiveInference:
-    """Moves an arm by predicting its proprioception. It needs no engine: call `act` at 1 kHz.
+    """Moves an arm by predicting its proprioception. It needs no engine.
 
-    `schema` is what the brain believes its body to be. The keywords are those of `Parameters`.
+    `schema` is what the brain believes its body to be, and `act` is to be called `rate` times a
+    second. The keywords are those of `Parameters`.
     """
 
-    def __init__(self, schema: Arm, **parameters: Any) -> None:
+    def __init__(self, schema: Arm, rate: float = RATE, **parameters: Any) -> None:
         if not isinstance(schema, Arm):
             raise InputError(f"the schema should be an Arm, from load_arm(), not {schema!r}")
-        self.schema = schema
-        self._box = NervousSystem.new()
-        self.muscular = schema.muscles is not None
+        if not (isinstance(rate, NUMBER) and SLOWEST_RATE <= rate <= FASTEST_RATE):
+            raise InputError(
+                f"rate is {rate!r}. Give how many times a second act() will be called, "
+                f"from {SLOWEST_RATE} to {FASTEST_RATE:,}"
+            )
+        self.schema, self.rate, self.muscular = schema, float(rate), schema.muscles is not None
         self.planned_angles = (0.0, 0.0)  # of the hand from the last target: aimed, and implicit
-        brain, spine, n = self.state.brain, self.state.spine, schema.joints
-        schema.fill(brain.schema)
-        expect_rest(brain.intention, schema)
-        expect_load(brain.load, schema)
-        brain.posture.joints, spine.channels = n, schema.channels
-        brain.posture.now[POSITION, :n] = schema.start
-        spine.effort[: spine.channels] = (
-            schema.muscles.peak_force if schema.muscles else schema.effort
-        )
-        spine.pulls = self.muscular
+        self._box = NervousSystem.new()
+        self._anatomies: Sequence[Robot | Person] = (Person if self.muscular else Robot).new()
+        assemble(self.state, self.anatomy, schema, rate)
         self.parameters, self.lesions = Parameters(), Lesions()
         self.tune(**parameters)
-        self.columns = {
-            "believed_joint_position": (n,),
-            "predicted_joint_position": (n,),
-            "sensed_joint_position": (n,),
-            "believed_payload": (),
-            "free_energy": (),
-        }
-        if schema.muscles:
-            limb = self.state.limb
-            schema.muscles.fill(limb.muscles)
-            limb.visuomotor.home[:], limb.heeds_cursor = schema.hand_position(schema.start), True
-            self.columns |= {"believed_hand_position": (3,), "believed_hand_force": (3,)}
+        recorded = [cause for cause in causes(self.anatomy) if cause[1].recorded]
+        self._recorded = np.concatenate([np.arange(own.start, own.stop) for _, _, own in recorded])
+        self.columns: dict[str, tuple[int, ...]] = dict.fromkeys(PER_JOINT, (schema.joints,))
+        self.columns["free_energy"] = ()
+        for suffix in ("", "_sd"):
+            for name, kind, own in recorded:
+                self.columns[f"believed_{name}{suffix}"] = (
+                    () if kind.single else (own.stop - own.start,)
+                )
+        if self.muscular:
+            self.columns["believed_hand_position"] = (3,)
 
     def tune(self, **changes: Any) -> None:
         """Change parameters, at any time."""
-        self.parameters = new = Parameters.checked(self.parameters.model_dump() | changes)
-        brain = self.state.brain
-        brain.reflex_precision = new.reflex_precision
-        brain.posture.sensory_precision = new.sensory_precision
-        brain.posture.prior_precision = new.prior_precision
-        brain.intention.goal_rate = new.goal_rate
-        brain.load.learns = new.learning and not self.lesions.deafferented
-        self.state.prediction.predicts_force = new.force_predictions
-        self.state.spine.trust = (
-            TENDON_TRUST * (not self.lesions.deafferented) if self.muscular else 1.0
-        )
-        limb = self.state.limb
-        limb.joint_prediction.predicts_force = new.force_predictions
-        limb.sensory_precision, limb.visual_precision = new.sensory_precision, new.visual_precision
-        limb.attenuation, limb.tone = new.attenuation, new.co_contraction
-        limb.cortical_lag = ticks(new.cortical_delay)
-        limb.visuomotor.rate = new.adaptation_rate * new.learning
-        limb.visuomotor.limit = math.radians(new.adaptation_limit_deg)
-        limb.visuomotor.may_aim = new.aim and new.learning
-        for name, value in self.lesions:
-            setattr(limb, name, value)
+        self.parameters = Parameters.checked(self.parameters.model_dump() | changes)
+        adjust(self.state, self.anatomy, self.parameters, self.lesions)
+        if self.muscular:
+            adjust_person(self.state.brain, self._person, self.parameters, self.lesions)
 
     def lesion(self, **changes: Any) -> None:
-        """Damage the human arm's nervous system. The keywords are those of `Lesions`."""
+        """Damage the nervous system. The keywords are those of `Lesions`."""
         lesions = Lesions.checked(self.lesions.model_dump() | changes)
-        if not self.muscular and lesions != Lesions():
-            raise InputError('lesions need the arm with muscles: model = "human"')
+        if lesions.human_only and not self.muscular:
+            raise InputError(f'{lesions.human_only[0]} needs the arm with muscles: model = "human"')
         self.lesions = lesions
         self.tune()
 
     def heed_cursor(self, heed: bool) -> None:
         """Tell the agent to bring the cursor to the target, or to ignore it and move straight."""
-        self.state.limb.heeds_cursor = heed
+        if self.muscular:
+            self._person.cursor.heeded = heed
 
     def relax(self) -> None:
         """Give up the goal until the next `reach`: the arm is expected to go where it is moved."""
-        self.state.brain.intention.relaxed, self.state.brain.new_duration = True, 0.0
+        self.state.brain.expected.relaxed, self.anatomy.goal.new_duration = True, 0.0
 
     def reach(self, target: ArrayLike, duration: float = 0.6) -> None:
-        """Expect the hand at `target` in `duration` seconds, or as near as the arm is long."""
-        goal = checked_goal(target, duration)
-        brain = self.state.brain
-        expect_reach(brain.intention, self.schema, self._as_felt(goal) if self.muscular else goal)
-        if not brain.new_duration:
-            brain.new_onset = self.state.ticks * TIME_STEP + self.state.limb.reaction_time
-        brain.new_duration = duration
+        """Expect the hand at `target`, or as near as the arm is long, in `time_needed` seconds."""
+        duration = self.time_needed(target, duration)
+        self.planned_angles = self._set_goal(checked_goal(target, duration), duration)
 
-    def _as_felt(self, target: Array) -> Array:
-        """Where the hand will be felt when it is seen at `target`, by the map and the aim."""
-        mapping = self.state.limb.visuomotor
-        x, y, _ = target - mapping.home
-        mapping.distance = math.hypot(x, y) if math.hypot(x, y) > AT_HOME else 0.0
-        if mapping.distance:
-            mapping.direction = math.atan2(y, x)
-            out = math.dist(self.state.brain.ahead.pose.hand, mapping.home) * bool(self.state.ticks)
-            mapping.farthest = max(mapping.distance / 4, out)
-            aim = mapping.aim if self.state.limb.heeds_cursor else 0.0
-            theta = implicit(mapping, mapping.direction)
-            mapping.turn, self.planned_angles = theta + aim, (0.0 - aim, 0.0 - theta)
-        return np.array(turned(mapping, vector(target), -mapping.turn, True))
+    def time_needed(self, target: ArrayLike, duration: float = 0.6) -> float:
+        """`duration`, or longer if a robot's rated speeds or its strength call for that."""
+        goal = checked_goal(target, duration)
+
+        def hindrance(seconds: float, steps: int) -> float:
+            with self._imagining():
+                self._set_goal(goal, seconds)
+                return run_on(self._box, self._anatomies, seconds, steps)
+
+        return duration if self.muscular else unhurried(duration, hindrance)
 
     def act(self, senses: Senses) -> Array:
-        """One millisecond: take in the afferents, and return the torques or the excitations."""
+        """One tick: take in the afferents, and return the torques or the excitations."""
         if not isinstance(senses, Senses):
             raise InputError("act() takes Senses(position, velocity)")
         drive = np.empty(self.schema.channels)
-        if not self._tick(*self._arguments(senses, drive)):
-            raise InputError(
-                f"the senses need finite values for each of {len(drive)} channels, and "
-                f"hold this position, velocity and force:\n{senses.signals}"
+        if tick(*self._arguments(senses, drive)):
+            raise self.alarm or InputError(
+                f"the senses need values for each of {len(drive)} channels: none infinite, none "
+                f"missing at first, and no older than {HISTORY * 3 // 4} calls. Their age is "
+                f"{senses.age} s, and their position, velocity and force:\n{senses.signals}"
             )
         return drive
 
     def wire(self, senses: Senses, drive: Array) -> Callable[[], object]:
-        """A quicker `act`, which always reads these `senses` and writes into this `drive`."""
+        """A quicker `act`, which always reads these `senses` and writes into this `drive`.
+
+        It raises nothing. Once there is an `alarm`, the drive is NaN.
+        """
         if not senses.signals.shape[1] == len(drive) == self.schema.channels:
             raise InputError("the controller's schema is of another kind of arm than the scene's")
-        return bound(self._tick, *self._arguments(senses, drive))
-
-    @property
-    def _tick(self) -> Callable[..., bool]:
-        return muscular_tick if self.muscular else robot_tick
-
-    def _arguments(self, senses: Senses, drive: Array) -> tuple[Any, ...]:
-        sight = (senses.seen, senses.seen_age) if self.muscular else ()
-        return self._box, senses.signals, senses.age, *sight, drive
+        return bound(tick, *self._arguments(senses, drive))
 
     def foresee(self, target: ArrayLike, duration: float, window: float) -> tuple[Array, float]:
         """Imagine a reach: where the hand would be after `window` seconds, and the work in J."""
-        brain = self._imagine(window, (target, duration)).state.brain
-        return brain.ahead.pose.hand.copy(), float(brain.work)
+        with self._imagining() as expected:
+            self._set_goal(checked_goal(target, duration), self.time_needed(target, duration))
+            self._run_on(window)
+            return self.schema.hand_position(self._expected_position), float(expected.work)
 
     def anticipate(self, seconds: float) -> Array:
         """The posture that the brain expects to be in, this long from now."""
-        return self._imagine(seconds).believed_position
-
-    def _imagine(
-        self, seconds: float, reach: tuple[ArrayLike, float] | None = None
-    ) -> "ActiveInference":
-        """A copy runs on with no precision on its senses, so nothing moves or is learnt."""
-        dreamer = object.__new__(ActiveInference)  # a subclass should not hear of imagined reaches
-        vars(dreamer).update(vars(self), _box=copy.copy(self._box))
-        brain = dreamer.state.brain
-        brain.posture.sensory_precision = brain.work = 0.0
-        brain.load.learns, dreamer.state.limb.deafferented = False, True
-        if reach:
-            dreamer.reach(*reach)
-        still, drive = np.zeros((2, self.schema.channels))
-        tick = dreamer.wire(Senses(self._believed_afferents(), still), drive)
-        for _ in range(ticks(seconds)):
-            tick()
-        return dreamer
-
-    def _believed_afferents(self) -> Array:
-        q, muscles = self.believed_position, self.schema.muscles
-        return muscles.lengths(q) if muscles else q
+        with self._imagining():
+            self._run_on(seconds)
+            return self._expected_position
 
     def readers(self, row: Array) -> list[Callable[[], None]]:
         """What fills `row` with the values named in `columns`, for the trace."""
-        limb = [bound(read_limb, self._box, row[-6:])] if self.muscular else []
-        return [bound(read, self._box, row), *limb]
+        hand = [bound(read_hand, self._box, self._anatomies, row)] if self.muscular else []
+        return [bound(read, self._box, self._anatomies, self._recorded, row), *hand]
 
     @property
     def state(self) -> NervousSystem:
         return self._box[0]
 
     @property
+    def anatomy(self) -> Robot | Person:
+        return self._anatomies[0]
+
+    @property
+    def beliefs(self) -> dict[str, Belief]:
+        """About each hidden cause, by name."""
+        belief, beliefs = self.state.brain.belief, {}
+        for name, kind, own in causes(self.anatomy):
+            mean, sd = belief.mean[own].copy(), np.sqrt(belief.covariance.diagonal()[own].clip(0))
+            beliefs[name] = Belief(mean.item(), sd.item()) if kind.single else Belief(mean, sd)
+        return beliefs
+
+    @property
+    def noise(self) -> dict[str, Array]:
+        """The inferred standard deviation of each joint's sensed position, velocity and force."""
+        variance = self.state.brain.afferents.variance[:, : self.schema.joints]
+        return dict(zip(SENSES, np.sqrt(variance), strict=True))
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The senses that it has stopped trusting."""
+        if self.muscular:
+            return []
+        robot = cast(Robot, self.anatomy)
+        kinds = robot.faults.kind
+        found = [Fault(SENSES[s], int(j), KINDS[kinds[s, j]]) for s, j in np.argwhere(kinds)]
+        return found + [Fault("camera", None, "noisy")] * bool(robot.camera.distrusted)
+
+    @property
+    def alarm(self) -> ReflexAifError | None:
+        """Why the controller cannot go on, if it cannot."""
+        if self.state.brain.alarm == MISTIMED:
+            true_rate = self.rate / cast(Robot, self.anatomy).clock.pace
+            return InputError(
+                f"by how far the joints move, act() is called about {true_rate:.3g} times a second, "
+                f"not {self.rate:g}. Give ActiveInference its rate=, and velocities in rad/s"
+            )
+        if self.state.brain.alarm == BLIND:
+            _, joint, kind = self.faults[0]
+            return SensorFault(
+                f"the position of joint {self.schema.joint_names[joint or 0]!r} is {kind}, and no "
+                "camera shows the hand. Stop the arm, and mend the encoder or add a camera"
+            )
+        return None
+
+    @property
     def believed_position(self) -> Array:
-        return self.state.brain.posture.now[POSITION, : self.schema.joints].copy()
+        return self._row()[: self.schema.joints]
 
     @property
     def believed_payload(self) -> float:
-        return float(self.state.brain.load.belief[PAYLOAD])
+        return float(self.state.brain.belief.mean[self.anatomy.payload.first])
 
     @property
     def free_energy(self) -> float:
-        row = np.empty(3 * self.schema.joints + 2)
-        read(self._box, row)
-        return float(row[-1])
+        return float(self._row()[len(PER_JOINT) * self.schema.joints])
+
+    @property
+    def _person(self) -> Person:
+        return cast(Person, self.anatomy)
+
+    @property
+    def _expected_position(self) -> Array:
+        return self.state.brain.expected.motion[POSITION, : self.schema.joints].copy()
+
+    def _arguments(self, senses: Senses, drive: Array) -> tuple[Any, ...]:
+        sample = senses.signals, senses.age, senses.seen, senses.seen_age
+        return self._box, self._anatomies, *sample, drive
+
+    def _row(self) -> Array:
+        row = np.empty(sum(map(math.prod, self.columns.values())))
+        read(self._box, self._anatomies, self._recorded, row)
+        return row
+
+    def _set_goal(self, target: Array, duration: float) -> tuple[float, float]:
+        """Returns the aimed and the implicit angle, by which a person's goal is turned."""
+        brain, angles = self.state.brain, (0.0, 0.0)
+        if self.muscular:
+            cursor = self._person.cursor
+            hand = brain.expected.hand if brain.ticks else cursor.mapping.home
+            angles = plan_reach(cursor.mapping, hand, target, cursor.heeded)
+            target = np.array(turned(cursor.mapping, vector(target), -cursor.mapping.turn))
+        onset = brain.ticks * brain.time_step + brain.reaction_time
+        self.anatomy.goal.set_goal(brain, self.schema, target, onset, duration)
+        return angles
+
+    @contextlib.contextmanager
+    def _imagining(self) -> Iterator[Expectation]:
+        """Whatever is expected within the block is forgotten at its end."""
+        box: Any = self._box
+        changing = box["brain"]["expected"], cast(Any, self._anatomies)
+        kept = [part.tobytes() for part in changing]
+        try:
+            yield self.state.brain.expected
+        finally:
+            for part, content in zip(changing, kept, strict=True):
+                part.view(np.uint8)[:] = np.frombuffer(content, np.uint8)
+
+    def _run_on(self, seconds: float) -> None:
+        """To this long after the present, which the expected motion is already ahead of."""
+        brain = self.state.brain
+        left = brain.ticks * brain.time_step + seconds - brain.expected.time
+        if left > 0:
+            run_on(self._box, self._anatomies, left, math.ceil(left / brain.expected.step))

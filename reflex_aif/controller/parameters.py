@@ -60,9 +60,17 @@ HUMAN_ONLY = tuple(key for key in Parameters.model_fields if key not in _AnyArm.
 
 
 class Lesions(Section):
-    """Damage to the human arm's nervous system: a scene's [lesions] table."""
+    """Damage to the nervous system: a scene's [lesions] table."""
 
     deafferented: bool = False
     attenuation_lost: bool = False
     delay_compensation_lost: bool = False
     reflex_gain: Annotated[Number, Field(ge=0, le=100)] = 1.0
+    """A factor on the errors of position and velocity, and not on those of force."""
+
+    @property
+    def human_only(self) -> list[str]:
+        """The keys in use that a robot does not have."""
+        return [
+            f"lesions.{k}" for k in self.model_dump(exclude_defaults=True) if k != "reflex_gain"
+        ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reflex_aif.arm.model import Arm
-from reflex_aif.brain.intention import GOAL_SPREAD
+from reflex_aif.brain.priors.position import GOAL_SPREAD
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reflex_aif.arm.muscles import Muscles, Musculature, stretch
-from reflex_aif.brain.musculature import Recruitment, recruit
+from reflex_aif.arm.muscles import Musculature, stretch
+from reflex_aif.brain.recruitment import Recruitment, share_out
 from reflex_aif.compiled import Array, Record, compiled
 from reflex_aif.limits import TIME_STEP
 from reflex_aif.protocol import POSITION, VELOCITY, Guest, Senses
-from reflex_aif.spine.motor_pools import MotorPools, excite
+from reflex_aif.spine.effectors import MotorPools, fire
 
 
 class _Adapter(Record):
-    muscles: Muscles
     plan: Recruitment
     pools: MotorPools
     tone: float
@@ -22,10 +21,10 @@ class _Adapter(Record):
 @compiled
 def _convert(box: Sequence[_Adapter], signals: Array, torque: Array, out: Array) -> None:
     state = box[0]
-    muscles, plan = state.muscles, state.plan
+    muscles, plan = state.pools.muscles, state.plan
     stretch(muscles, signals[POSITION], signals[VELOCITY], plan.stretch)
-    recruit(plan, muscles, torque, state.tone, TIME_STEP)
-    excite(state.pools, muscles, plan.force, plan.stretch.length, plan.stretch.speed, out)
+    share_out(plan, muscles, torque, state.tone, TIME_STEP)
+    fire(state.pools, plan.force, plan.stretch.length, plan.stretch.speed, TIME_STEP, out)
 
 
 class TorqueAdapter:
@@ -33,7 +32,7 @@ class TorqueAdapter:
 
     def __init__(self, guest: Guest, muscles: Musculature, tone: float) -> None:
         self._guest, self._box, self._count = guest, _Adapter.new(), len(muscles.names)
-        muscles.fill(self._box[0].muscles)
+        muscles.fill(self._box[0].pools.muscles)
         self._box[0].tone = tone
 
     def act(self, senses: Senses) -> Array:

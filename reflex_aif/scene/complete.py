@@ -1,7 +1,11 @@
 """Filling in the defaults that depend on the arm, or on other keys."""
 
+import math
+
 from reflex_aif.arm.catalogue import load_arm, read_arm
 from reflex_aif.arm.model import Arm
+from reflex_aif.controller.active_inference import ActiveInference
+from reflex_aif.errors import InputError
 from reflex_aif.scene.derived import with_derived
 from reflex_aif.scene.schema import Scene
 
@@ -24,6 +28,12 @@ def completed(scene: Scene, arm: Arm) -> Scene:
         arm.per_joint(scene.world.mass_scale, "world.mass_scale")
     for i, pulse in enumerate(scene.pulses):
         arm.per_joint(pulse.torque, f"pulses.{i}.torque")
+    for i, fault in enumerate(scene.faults):
+        if (fault.joint or 0) >= arm.joints:
+            raise InputError(
+                f"faults.{i}.joint is {fault.joint}, but the joints are 0 to {arm.joints - 1}"
+            )
+    task = task.model_copy(update={"movement_time": _slowest_reach(scene, arm)})
     values = {
         "arm.hand": arm.hand_name,
         "arm.start": arm.start.tolist(),
@@ -32,3 +42,13 @@ def completed(scene: Scene, arm: Arm) -> Scene:
     }
     names = {f"targets.{i}.name": f"target {i}" for i in range(len(scene.targets))}
     return with_derived(scene, values | names)
+
+
+def _slowest_reach(scene: Scene, arm: Arm) -> float:
+    """The time that the default window and return allow for, to the next 50 ms."""
+    asked = scene.task.movement_time
+    if arm.muscles or {"window", "return_time"} <= scene.task.model_fields_set:
+        return asked
+    brain = ActiveInference(arm)
+    needed = max(brain.time_needed(target.position, asked) for target in scene.targets)
+    return asked if needed == asked else math.ceil(20 * needed) / 20

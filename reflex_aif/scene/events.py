@@ -1,8 +1,8 @@
 """What happens to the arm or the target at a set moment of a trial."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from reflex_aif.arm.muscles import HUMAN
 from reflex_aif.errors import unknown
@@ -54,3 +54,17 @@ class Vibration(Event):
     muscle: Muscle
     duration: Duration
     frequency: Annotated[Number, Field(ge=0, le=200)] = 80.0
+
+
+class SensorFailure(Section):
+    time: Annotated[Number, Field(ge=0, le=1e10)]  # since the run began
+    sense: Annotated[Literal["position", "velocity", "force", "camera"], AnyCase]
+    joint: Index | None = None
+    kind: Annotated[Literal["frozen", "offset", "noisy", "lost"], AnyCase] = "frozen"
+    size: Modest = 0.05  # of an offset, or the standard deviation of a noise
+
+    @model_validator(mode="after")
+    def _placed(self) -> Self:
+        if (self.joint is None) != (self.sense == "camera"):
+            raise ValueError("give the joint, counted from 0, for any sense but the camera")
+        return self

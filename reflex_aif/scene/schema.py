@@ -12,12 +12,14 @@ from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
 from reflex_aif.errors import unknown
 from reflex_aif.limits import MAX_DELAY, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
-from reflex_aif.scene.events import Hint, Jump, Pulse, Push, Tap, Vibration
+from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
 from reflex_aif.scene.laboratory import Block, MusclesSection, Vision, Wall
 from reflex_aif.section import AnyCase, Count, Number, Section
+from reflex_aif.world.hardware import HardwareSection
 
 HUMAN_DELAY = 0.025  # s, around the spinal loop
+TYPICAL_DELAY = 0.001  # s, of a robot's senses
 
 
 class ArmSection(Section):
@@ -55,6 +57,12 @@ class WorldSection(Section):
 class Proprioception(Section):
     delay: Annotated[Number, Field(ge=0, le=MAX_DELAY)] = 0.0
     noise: Annotated[Number, Field(ge=0, le=1)] = 0.0
+
+
+class CameraSection(Section):
+    rate: Annotated[Number, Field(ge=1, le=RATE)] = 30.0
+    delay: Annotated[Number, Field(ge=0, le=MAX_DELAY)] = 0.032
+    noise: Annotated[Number, Field(ge=0, le=1)] = 0.001
 
 
 class Cue(Section):
@@ -145,6 +153,8 @@ class Scene(Section):
     seed: Annotated[Count, Field(ge=0, lt=2**63)] = 0
     arm: ArmSection
     world: WorldSection = WorldSection.model_construct()
+    hardware: HardwareSection = HardwareSection.model_construct()
+    camera: CameraSection | None = None
     proprioception: Proprioception = Field(Proprioception.model_construct(), validate_default=True)
     vision: Vision = Vision.model_construct()
     muscles: MusclesSection = MusclesSection.model_construct()
@@ -161,6 +171,7 @@ class Scene(Section):
     pulses: tuple[Pulse, ...] = ()
     taps: tuple[Tap, ...] = ()
     vibrations: tuple[Vibration, ...] = ()
+    faults: tuple[SensorFailure, ...] = ()
     jumps: tuple[Jump, ...] = ()
     hints: tuple[Hint, ...] = ()
     interventions: tuple[Intervention, ...] = ()
@@ -180,9 +191,11 @@ class Scene(Section):
 
     @field_validator("proprioception")
     @classmethod
-    def _human_delay(cls, section: Proprioception, info: ValidationInfo) -> Proprioception:
-        human = "arm" in info.data and info.data["arm"].is_human
-        return section.with_default(delay=HUMAN_DELAY) if human else section
+    def _usual_delay(cls, section: Proprioception, info: ValidationInfo) -> Proprioception:
+        if "arm" in info.data and info.data["arm"].is_human:
+            return section.with_default(delay=HUMAN_DELAY)
+        typical = "hardware" in info.data and info.data["hardware"].profile == "typical"
+        return section.with_default(delay=TYPICAL_DELAY) if typical else section
 
     @field_validator("task")
     @classmethod
@@ -209,6 +222,7 @@ class Scene(Section):
         for key in ("pushes", "pulses", "taps", "vibrations"):
             self._check_events(key, reach + ticks(self.task.back_after), "the trial ends")
         self._check_laboratory()
+        self._check_hardware()
         self._check_events("jumps", reach, "the reach is judged")
         self._check_events("hints", reach, "the reach is judged")
         for i, hint in enumerate(self.hints):
@@ -237,11 +251,10 @@ class Scene(Section):
 
     def _check_laboratory(self) -> None:
         human_only = [
-            k
-            for k in ("vision", "muscles", "lesions")
-            if getattr(self, k).model_dump(exclude_defaults=True)
+            k for k in ("vision", "muscles") if getattr(self, k).model_dump(exclude_defaults=True)
         ]
         human_only += [k for k in ("taps", "vibrations") if getattr(self, k)]
+        human_only += self.lesions.human_only
         changed = self.controller.model_dump(exclude_defaults=True)
         human_only += [f"controller.{key}" for key in HUMAN_ONLY if key in changed]
         for i, block in enumerate(self.blocks):
@@ -252,6 +265,15 @@ class Scene(Section):
                 raise ValueError(f'blocks.{i}.targets are taken in turn. Set task.order = "cycle"')
         if human_only and not self.arm.is_human:
             raise ValueError(f'{human_only[0]} needs arm.model = "human". Set that, or remove it')
+
+    def _check_hardware(self) -> None:
+        used = {"hardware": self.hardware.model_dump(exclude_defaults=True), "camera": self.camera}
+        for key, value in (used | {"faults": self.faults}).items():
+            if value and self.arm.is_human:
+                raise ValueError(f"{key} is for robots, and the human arm has muscles. Remove it")
+        for i, fault in enumerate(self.faults):
+            if fault.sense == "camera" and not self.camera:
+                raise ValueError(f"faults.{i} is of a camera, and there is none. Add [camera]")
 
     def _check_cue(self, cue: Cue) -> None:
         _check_index("cue.target", cue.target, len(self.targets), "targets")

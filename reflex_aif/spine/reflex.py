@@ -1,87 +1,74 @@
 """Reflex arcs: motor drive that cancels the errors between predictions and afferents."""
 
+import math
 from typing import Annotated
 
 from reflex_aif.arm.algebra import clip
 from reflex_aif.arm.chain import PerJoint
 from reflex_aif.compiled import Array, Record, inner
 from reflex_aif.descending import (
+    ARC_TIME,
     DRIVE_PRECISION,
     POSITION_PER_DRIVE,
     VELOCITY_PER_DRIVE,
     Prediction,
-    reflex_bandwidth,
 )
-from reflex_aif.limits import HISTORY, MAX_JOINTS, TIME_STEP
+from reflex_aif.inference.delay import slot
+from reflex_aif.limits import HISTORY, MAX_JOINTS
 from reflex_aif.protocol import FORCE, POSITION, VELOCITY
-
-TONE_RATE = 0.16  # of the reflex bandwidth
 
 
 class Spine(Record):
     channels: int
-    pulls: bool  # the channels are muscles: drive shortens them, and cannot be negative
-    trust: float  # in the tendon afferent, against the spine's own copy of its output
-    effort: PerJoint  # the most drive that a channel takes
+    time_step: float
+    ticks: int  # done so far
+    direction: float  # in which drive moves a channel: 1, or −1 for a muscle, which shortens
+    tendon_weight: float  # of the force afferent, against the spine's copy of its own output
+    least: PerJoint  # drive that a channel takes
+    most: PerJoint
+    error: Annotated[Array, (2, MAX_JOINTS)]  # sensed less predicted, when last there was one
     drive: PerJoint
-    tone: PerJoint  # the force that the spine adds when the brain predicts none for the motion
-    sent: Annotated[Array, (HISTORY, MAX_JOINTS)]  # the drive in force as each tick began
+    reflex: PerJoint  # the part of the drive that comes from errors of position and velocity
+    tone: PerJoint  # and the part of that which comes from the position error's integral
+    sent: Annotated[Array, (HISTORY, MAX_JOINTS)]  # the force expected of each tick's output
 
 
 @inner
-def _errors(
-    spine: Spine, predicted: Prediction, sensed: Array, then: int, i: int
-) -> tuple[float, float, float]:
-    """Channel i's errors ε = sensed − predicted, weighted by their precisions Π.
+def reflex(spine: Spine, predicted: Prediction, sensed: Array, age: float) -> None:
+    """τ du/dt = −(∂F/∂u) / π₀, where the drive u reaches F through the afferents y:
 
-    Returns (Πε) for position and velocity, and the bare force error. The late tendon signal is
-    brought up to date by the change in drive since it was sensed, at tick `then`.
+        F = ½ εqᵀ Πq εq + ½ εvᵀ Πv εv + ½ πf |εf|² + ½ (π₀ − πf) |u|²,    ε = y − predicted
+
+    This is action in Adams, Shipp & Friston (2013). The last term is a prior of no drive.
     """
-    position = velocity = 0.0
-    for j in range(spine.channels):
-        position += predicted.position_precision[i, j] * (
-            sensed[POSITION, j] - predicted.position[j]
+    n, dt = spine.channels, spine.time_step
+    for i in range(n):
+        errors = (
+            sensed[POSITION, i] - predicted.position[i],
+            sensed[VELOCITY, i] - predicted.velocity[i],
         )
-        velocity += predicted.velocity_precision[i, j] * (
-            sensed[VELOCITY, j] - predicted.velocity[j]
+        for order in range(2):
+            if not math.isnan(errors[order]):
+                spine.error[order, i] = errors[order]
+    step = dt / (dt + ARC_TIME) if spine.ticks else 1.0
+    then = spine.sent[slot(spine.ticks - int(age / dt + 0.5) - 1)]
+    for i in range(n):
+        position = velocity = 0.0
+        for j in range(n):
+            position += predicted.position_precision[i, j] * spine.error[POSITION, j]
+            velocity += predicted.velocity_precision[i, j] * spine.error[VELOCITY, j]
+        position *= spine.direction * POSITION_PER_DRIVE / DRIVE_PRECISION
+        velocity *= spine.direction * VELOCITY_PER_DRIVE / DRIVE_PRECISION
+        tone = spine.tone[i] - dt * predicted.tonic_precision * position
+        spine.tone[i] = (
+            clip(tone, -spine.most[i], spine.most[i]) if predicted.tonic_precision else 0.0
         )
-    force = spine.drive[i] + spine.trust * (sensed[FORCE, i] - spine.sent[then % HISTORY, i])
-    wanted = predicted.force[i] + (0.0 if predicted.predicts_force else spine.tone[i])
-    return position, velocity, force - wanted
+        stretch = position + velocity - spine.tone[i]
 
-
-@inner
-def reflex_energy(spine: Spine, predicted: Prediction, sensed: Array, then: int) -> float:
-    """½ εqᵀ Πq εq + ½ εvᵀ Πv εv + ½ πf |εf|² + ½ (π₀ − πf) |u|², for the drive u."""
-    total = 0.0
-    for i in range(spine.channels):
-        position, velocity, force = _errors(spine, predicted, sensed, then, i)
-        total += position * (sensed[POSITION, i] - predicted.position[i])
-        total += velocity * (sensed[VELOCITY, i] - predicted.velocity[i])
-        total += predicted.force_precision * force * force
-        total += (DRIVE_PRECISION - predicted.force_precision) * spine.drive[i] * spine.drive[i]
-    return total / 2
-
-
-@inner
-def reflex(spine: Spine, predicted: Prediction, sensed: Array, tick: int, lag: int) -> None:
-    """u ← u − (∂F/∂u) / π₀, where u reaches F through the afferents y: Σ (∂y/∂u) Π ε.
-
-    This is action in Adams, Shipp & Friston (2013), with a Newton step for the gradient flow.
-    """
-    sign = -1.0 if spine.pulls else 1.0
-    tone_rate = TONE_RATE * reflex_bandwidth(lag * TIME_STEP) * TIME_STEP
-    for i in range(spine.channels):
-        drive, effort = spine.drive[i], spine.effort[i]
-        least = 0.0 if spine.pulls else -effort
-        position, velocity, force = _errors(spine, predicted, sensed, tick - lag, i)
-        gradient = (
-            sign * (POSITION_PER_DRIVE * position + VELOCITY_PER_DRIVE * velocity)
-            + predicted.force_precision * force
-            + (DRIVE_PRECISION - predicted.force_precision) * drive
-        )
-        spine.drive[i] = clip(drive - gradient / DRIVE_PRECISION, least, effort)
-        spine.sent[(tick + 1) % HISTORY, i] = spine.drive[i]
-        if not predicted.predicts_force:
-            stretch = sign * POSITION_PER_DRIVE * position / DRIVE_PRECISION
-            spine.tone[i] = clip(spine.tone[i] - tone_rate * stretch, -effort, effort)
+        # The tendon's late signal is brought up to date by the change in drive since.
+        unforeseen = 0.0 if math.isnan(sensed[FORCE, i]) else sensed[FORCE, i] - then[i]
+        force = spine.drive[i] + spine.tendon_weight * unforeseen - predicted.force[i]
+        share = predicted.force_precision / DRIVE_PRECISION
+        slope = stretch + share * force + (1 - share) * spine.drive[i]
+        spine.drive[i] = clip(spine.drive[i] - step * slope, spine.least[i], spine.most[i])
+        spine.reflex[i] -= step * (stretch + spine.reflex[i])

@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
 from reflex_aif.limits import TIME_STEP, ticks
+from reflex_aif.protocol import SENSES
 from reflex_aif.scene.events import Event, Tap
 from reflex_aif.scene.schema import Scene
+from reflex_aif.world.camera import Camera
+from reflex_aif.world.hardware import hardware_of
 from reflex_aif.world.muscular import MuscularWorld
 from reflex_aif.world.world import World
 
@@ -22,7 +25,7 @@ def build_world(scene: Scene, schema: Arm) -> World:
     delay, noise = scene.proprioception.delay, scene.proprioception.noise
     [seed] = np.random.SeedSequence(scene.seed).spawn(1)
     if not arm.muscles:
-        return World(arm, delay, noise, seed)
+        return World(arm, delay, noise, seed, hardware_of(schema, scene.hardware, scene.arm.model))
     return MuscularWorld(
         arm, arm.muscles, delay, noise, seed, scene.muscles.noise, scene.vision.delay
     )
@@ -50,6 +53,24 @@ def probe_scripts(scene: Scene, world: World) -> list[Iterator[int]]:
         ]
         scripts += [_play(world, world.vibrate, shaking), _play(world, world.tap, blows)]
     return scripts
+
+
+def sensor_scripts(scene: Scene, world: World) -> list[Iterator[int]]:
+    """The camera's, and that of the faults. Call this before the controller is connected."""
+    camera = None
+    if lens := scene.camera:
+        seed = np.random.SeedSequence(scene.seed).spawn(2)[1]
+        camera = Camera(world, lens.rate, lens.delay, lens.noise, seed)
+
+    def faults() -> Iterator[int]:
+        for fault in sorted(scene.faults, key=lambda fault: fault.time):
+            yield ticks(fault.time) - world.ticks
+            if fault.joint is not None:
+                world.break_sensor(SENSES.index(fault.sense), fault.joint, fault.kind, fault.size)
+            elif camera:
+                camera.fail(fault.kind, fault.size)
+
+    return [faults(), camera.script()] if camera else [faults()]
 
 
 def _blow(tap: Tap) -> Array:

@@ -10,6 +10,7 @@ from typing import Annotated
 from reflex_aif.arm.algebra import ZERO, Vector, add, dot, scale, store, subtract, vector
 from reflex_aif.arm.chain import Point
 from reflex_aif.compiled import Array, Record, compiled, inner
+from reflex_aif.inference.delay import slot
 from reflex_aif.limits import HISTORY, TIME_STEP
 from reflex_aif.world.body import Body
 
@@ -80,7 +81,7 @@ def show_cursor(box: Sequence[Apparatus], bodies: Sequence[Body], seen: Array) -
     if lab.hidden:
         cursor = (math.nan, math.nan, math.nan)
     tick = body.ticks - 1
-    entering, arriving = lab.retina[tick % HISTORY], lab.retina[max(tick - lab.lag, 0) % HISTORY]
+    entering, arriving = lab.retina[slot(tick)], lab.retina[slot(tick - lab.lag)]
     store(entering[0], cursor)
     store(entering[1], scale(1 / TIME_STEP, subtract(cursor, vector(lab.cursor))))
     store(lab.cursor, cursor)

@@ -76,9 +76,8 @@ class Engine:
                     self.body, i, jointLowerLimit=lower, jointUpperLimit=upper, **here
                 )
             pybullet.resetJointState(self.body, i, position[i], velocity[i], **here)
-        # Each joint starts with a braking motor. Limited to the friction torque, it is friction.
-        pybullet.setJointMotorControlArray(
-            self.body, self.joints, pybullet.VELOCITY_CONTROL, forces=arm.friction.tolist(), **here
+        pybullet.setJointMotorControlArray(  # each joint starts with a motor that brakes it
+            self.body, self.joints, pybullet.VELOCITY_CONTROL, forces=[0.0] * arm.joints, **here
         )
 
     def step(self, torques: list[float]) -> Sequence[tuple[float, float, Any, float]]:

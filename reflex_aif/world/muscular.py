@@ -17,10 +17,12 @@ from reflex_aif.arm.muscles import (
     stretch,
 )
 from reflex_aif.compiled import Array, Record, bound, compiled
+from reflex_aif.inference.delay import slot
 from reflex_aif.limits import HISTORY, MAX_MUSCLES, TIME_STEP, ticks
 from reflex_aif.protocol import FORCE, POSITION, VELOCITY, Senses
 from reflex_aif.world.apparatus import Apparatus, show_cursor
-from reflex_aif.world.body import NOISE_BLOCK, Body
+from reflex_aif.world.body import Body
+from reflex_aif.world.sensors import NOISE_BLOCK
 from reflex_aif.world.world import World
 
 VIBRATION_ILLUSION = 1e-4  # m of length that a spindle reports, for each Hz of vibration
@@ -55,7 +57,7 @@ def contract(box: Sequence[Flesh], bodies: Sequence[Body], drive: Array, torque:
     for m in range(muscles.count):
         flesh.excitation[m] = 0.0 if drive[m] < 0 else 1.0 if drive[m] > 1 else drive[m]
         noise = flesh.noise[(body.ticks - 1) % NOISE_BLOCK, m]
-        flesh.activation[m] = activate(flesh.activation[m], flesh.excitation[m], noise)
+        flesh.activation[m] = activate(flesh.activation[m], flesh.excitation[m], noise, TIME_STEP)
         length, speed = state.length[m] + flesh.tap[m], state.speed[m] + flesh.tap_speed[m]
         capacity, passive = strength(muscles, m, length, speed)
         flesh.force[m] = flesh.activation[m] * capacity + passive
@@ -68,9 +70,9 @@ def feel(box: Sequence[Flesh], bodies: Sequence[Body], signals: Array) -> None:
     """Spindles report length and velocity, and tendon organs force, all late."""
     flesh, body = box[0], bodies[0]
     tick = body.ticks - 1
-    joints, state = body.nerve[tick % HISTORY], flesh.sensed
+    joints, state = body.sensors.nerve[slot(tick)], flesh.sensed
     stretch(flesh.muscles, joints[POSITION], joints[VELOCITY], state)
-    entering, arriving = flesh.nerve[tick % HISTORY], flesh.nerve[max(tick - body.lag, 0) % HISTORY]
+    entering, arriving = flesh.nerve[slot(tick)], flesh.nerve[slot(tick - body.sensors.lag)]
     for m in range(flesh.muscles.count):
         illusion = VIBRATION_ILLUSION * flesh.vibration[m]
         entering[POSITION, m] = state.length[m] + flesh.tap[m] + illusion

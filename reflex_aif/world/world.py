@@ -1,6 +1,7 @@
 """The world as the loop sees it: drive goes in, a millisecond passes, senses come out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from reflex_aif.errors import DivergenceError
 from reflex_aif.limits import TIME_STEP, ticks
 from reflex_aif.protocol import POSITION, Senses
 from reflex_aif.world.apparatus import Apparatus, act_on_hand
-from reflex_aif.world.body import FASTEST, FLAILING, NOISE_BLOCK, Body, actuate, read, sense
+from reflex_aif.world.body import FASTEST, FLAILING, Body, actuate, read, sense
 from reflex_aif.world.engine import Engine
-
-VELOCITY_NOISE = 20.0  # 1/s: a sensed velocity's noise, for each rad of a sensed angle's
+from reflex_aif.world.hardware import Hardware, hardware_of
+from reflex_aif.world.motors import fit_motors
+from reflex_aif.world.sensors import NOISE_BLOCK, break_sensor, fit_sensors
 
 
 class World:
@@ -28,14 +30,21 @@ class World:
         delay: float = 0.0,
         noise: float = 0.0,
         seed: int | np.random.SeedSequence = 0,
+        hardware: Hardware | None = None,
     ) -> None:
-        self.arm, self.ticks = arm, 0
+        self.hardware = hardware = hardware or hardware_of(arm)
+        self.arm, self.ticks = self._fitted(arm), 0
         n, still = arm.joints, np.zeros(arm.joints)
         self._box = Body.new()
         self._body = body = self._box[0]
-        arm.fill(body.chain)
-        body.lag, body.damped, body.ones[:] = ticks(delay), bool(arm.damping.any()), 1.0
-        self._noise = noise * np.array([[1.0], [VELOCITY_NOISE]]) if noise else None
+        self.arm.fill(body.chain)
+        fit_motors(body.motors, hardware)
+        fit_sensors(body.sensors, hardware, noise)
+        body.sensors.lag, body.joints.rotor_inertia[:n] = ticks(delay), hardware.rotor_inertia
+        body.joints.resists = np.any(
+            [hardware.rotor_inertia, hardware.friction, hardware.viscosity]
+        )
+        body.joints.ones[:] = body.joints.state[:] = 1.0
         self._random = np.random.default_rng(seed)
         self._state: Any = body.state.reshape(-1).data  # quicker to write to than the array
         self._apparatuses = Apparatus.new()
@@ -83,10 +92,17 @@ class World:
         for receptor in self._receptors:
             receptor()
 
+    def break_sensor(self, sense: int, joint: int, kind: str, size: float) -> None:
+        break_sensor(self._body.sensors, sense, joint, kind, size)
+        self._draw_noise()
+
+    def _fitted(self, arm: Arm) -> Arm:
+        return replace(arm, friction=self.hardware.friction, damping=self.hardware.viscosity)
+
     def _draw_noise(self) -> None:
-        if self._noise is not None:
-            draws = self._random.standard_normal((NOISE_BLOCK, 2, self.arm.joints))
-            self._body.noise[:, :, : self.arm.joints] = self._noise * draws
+        sensors = self._body.sensors
+        if sensors.noise.any():
+            self._random.standard_normal(out=sensors.draws[: NOISE_BLOCK * 3 * self.arm.joints])
 
     def _symptom(self) -> str:
         speed, names = abs(self.joint_velocity), self.arm.joint_names
@@ -110,7 +126,8 @@ class World:
     def become(self, arm: Arm) -> None:
         """Change the body's masses, leaving its motion as it is."""
         self.engine.close()
-        self.arm, self.engine = arm, Engine(arm, self.joint_position, self.joint_velocity)
+        self.arm = arm = self._fitted(arm)
+        self.engine = Engine(arm, self.joint_position, self.joint_velocity)
         effort = self._body.chain.effort.copy()
         arm.fill(self._body.chain).effort[:] = effort
         place(self._body.chain, self._body.q, self._body.pose)

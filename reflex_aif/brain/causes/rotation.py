@@ -9,8 +9,7 @@ from typing import Annotated
 
 from reflex_aif.arm.algebra import Vector
 from reflex_aif.arm.chain import Point
-from reflex_aif.brain.clock import PERIOD
-from reflex_aif.brain.tuning import DIRECTIONS, tuning
+from reflex_aif.brain.causes.directions import DIRECTIONS, tuning
 from reflex_aif.compiled import Array, Record, inner
 
 DEGREE = math.pi / 180
@@ -21,6 +20,7 @@ SMALL_ERROR = 2 * DEGREE  # beyond which an error is more and more put down to s
 LARGE_ERROR = 22 * DEGREE  # that calls for an aim
 AIM_RATE = 0.3  # share of the error that the aim takes up in one reach
 AIM_HELD = 2 * DEGREE  # an aim this large stays in use, even when errors are small
+AT_HOME = 0.002  # m from the start, within which a goal has no direction
 AIM_LIFETIME = 5.0  # s, in which a smaller one is given up
 
 
@@ -34,13 +34,10 @@ class Visuomotor(Record):
     farthest: float  # from the start, of the hand on this reach; at least a quarter of the way
     turn: float  # θ + α, as this reach was planned
     weights: Annotated[Array, (2, DIRECTIONS)]  # fast and slow
-    prior: Annotated[Array, (2, DIRECTIONS)]
     aim: float
-    prior_aim: float
     evidence: float  # w: the share of the reach that the hand travelled in this period
     visible: bool
     seen_turn: float  # from the felt hand to the seen one
-    aim_precision: float
 
 
 @inner
@@ -53,31 +50,23 @@ def implicit(state: Visuomotor, direction: float) -> float:
 
 
 @inner
-def turned(state: Visuomotor, x: Vector, angle: float, about_home: bool) -> Vector:
-    x0, y0 = (state.home[0], state.home[1]) if about_home else (0.0, 0.0)
-    c, s, dx, dy = math.cos(angle), math.sin(angle), x[0] - x0, x[1] - y0
-    return x0 + c * dx - s * dy, y0 + s * dx + c * dy, x[2]
+def turned(state: Visuomotor, x: Vector, angle: float) -> Vector:
+    """About the start position."""
+    c, s, dx, dy = math.cos(angle), math.sin(angle), x[0] - state.home[0], x[1] - state.home[1]
+    return state.home[0] + c * dx - s * dy, state.home[1] + s * dx + c * dy, x[2]
 
 
-@inner
-def visuomotor_energy(state: Visuomotor) -> float:
-    """w [√(e² + e₀²) − e₀ + θ² / 2θ₀ + ½ π_α (ē − α)²], plus the priors on the weights and α.
-
-    e is the seen turn less θ, and ē the same at the prior. The first term is vision's pull on the
-    map, which saturates, and the second is proprioception's pull against it.
-    """
-    theta, total = implicit(state, state.direction), 0.0
-    foreseen = 0.0
-    for k in range(DIRECTIONS):
-        foreseen += tuning(k, state.direction) * (state.prior[0, k] + state.prior[1, k])
-        for part in range(2):
-            change = state.weights[part, k] - state.prior[part, k]
-            total += change * change / (2 * max(state.rate, 1e-9) * VARIANCES[part])
-    error, missed = state.seen_turn - theta, state.seen_turn - foreseen - state.aim
-    pull = theta * theta / (2 * state.limit) + state.aim_precision * missed * missed / 2
-    if state.visible:
-        pull += math.hypot(error, SMALL_ERROR) - SMALL_ERROR
-    return total + state.evidence * pull + (state.aim - state.prior_aim) ** 2 / (2 * AIM_RATE)
+def plan_reach(state: Visuomotor, hand: Array, target: Array, heeded: bool) -> tuple[float, float]:
+    """Settle the turn for a reach. Returns the aimed and the implicit angle of the hand."""
+    x, y, _ = target - state.home
+    state.distance = math.hypot(x, y) if math.hypot(x, y) > AT_HOME else 0.0
+    if not state.distance:
+        return 0.0, 0.0
+    state.direction = math.atan2(y, x)
+    state.farthest = max(state.distance / 4, math.dist(hand, state.home))
+    aim, theta = state.aim if heeded else 0.0, implicit(state, state.direction)
+    state.turn = theta + aim
+    return 0.0 - aim, 0.0 - theta
 
 
 @inner
@@ -94,15 +83,18 @@ def observe_turn(state: Visuomotor, felt: Vector, seen: Vector) -> None:
 
 
 @inner
-def update_visuomotor(state: Visuomotor, heeded: bool) -> None:
-    """One step down the gradient of `visuomotor_energy`, scaled by each prior's variance."""
+def update_visuomotor(state: Visuomotor, heeded: bool, seconds: float) -> None:
+    """One step down the gradient of w [√(e² + e₀²) + θ² / 2θ₀ + ½ π_α (e − α)²].
+
+    e is the seen turn less θ. The first term is vision's pull on the map, which saturates, and the
+    second is proprioception's pull against it. Each prior's variance scales its step.
+    """
     for part in range(2):
-        retention = math.exp(-PERIOD / LIFETIMES[part])
+        retention = math.exp(-seconds / LIFETIMES[part])
         for k in range(DIRECTIONS):
-            state.weights[part, k] = state.prior[part, k] = retention * state.weights[part, k]
+            state.weights[part, k] *= retention
     if abs(state.aim) <= AIM_HELD:
-        state.aim *= math.exp(-PERIOD / AIM_LIFETIME)
-    state.prior_aim, state.aim_precision = state.aim, 0.0
+        state.aim *= math.exp(-seconds / AIM_LIFETIME)
     if state.evidence == 0.0:
         return
     theta = implicit(state, state.direction)
@@ -110,9 +102,8 @@ def update_visuomotor(state: Visuomotor, heeded: bool) -> None:
     if state.visible:
         slope -= error / math.hypot(error, SMALL_ERROR)
         if heeded and state.may_aim and (abs(error) > LARGE_ERROR or abs(state.aim) > AIM_HELD):
-            state.aim_precision = 1.0
+            state.aim += AIM_RATE * state.evidence * (error - state.aim)
     for k in range(DIRECTIONS):
         gradient = state.evidence * slope * tuning(k, state.direction)
         for part in range(2):
             state.weights[part, k] -= state.rate * VARIANCES[part] * gradient
-    state.aim += AIM_RATE * state.evidence * state.aim_precision * (error - state.aim)

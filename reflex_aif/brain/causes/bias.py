@@ -1,0 +1,28 @@
+"""A passing torque at each joint, in N m: whatever the other causes leave."""
+
+from reflex_aif.arm.chain import Chain
+from reflex_aif.arm.model import Arm
+from reflex_aif.brain.state import Brain, Imagined
+from reflex_aif.brain.terms import Cause
+from reflex_aif.inference.errors import involve
+
+LIFETIME = 0.5  # s
+ACCELERATION = 0.03  # rad/s² that it gives a joint, as a rule
+OF_FRICTION = 0.05
+
+
+class Bias(Cause):
+    def prepare(self, brain: Brain, arm: Arm) -> None:
+        inertia = arm.mass_matrix(arm.start).diagonal()
+        self.believe(brain, 0.0, ACCELERATION * arm.travel * inertia, LIFETIME)
+
+    def attend(self, brain: Brain) -> None:
+        """Its size follows what is believed of the joint."""
+        for i in range(self.count if brain.learns and brain.ticks else 0):
+            size = ACCELERATION * brain.travel[i] * brain.body.inertia[i, i]
+            size += OF_FRICTION * brain.body.friction[i]
+            brain.belief.drift[self.first + i] = 2 * size * size / LIFETIME
+
+    def resist(self, schema: Chain, body: Imagined) -> None:
+        for i in range(self.count):
+            involve(body.forces, i, self.first + i, 1.0)

@@ -1,0 +1,125 @@
+"""The expected motion: what the body would be doing if the priors were true.
+
+Its acceleration is inferred from the priors' rows. Nothing here inverts the kinematics.
+"""
+
+from reflex_aif.arm.algebra import clip
+from reflex_aif.brain.schema import adopt_posture, inverse_dynamics, promptness
+from reflex_aif.brain.state import Brain
+from reflex_aif.brain.terms import expect
+from reflex_aif.compiled import Array, inner
+from reflex_aif.descending import ARC_TIME
+from reflex_aif.inference.delay import slot
+from reflex_aif.inference.gaussian import descend
+from reflex_aif.parts import Anatomy
+from reflex_aif.protocol import POSITION, VELOCITY
+
+PRIOR_TIME = 0.004  # s: `prior_precision` is that of a posture expected this long before
+LEAD_TIME = 0.05  # s in which the lead follows the believed lag
+SLIP_SPEED = 0.003  # rad/s, over which the expected friction builds up
+UNSTICKING = 2.0  # times its reflex's stiffness, with which a joint is expected to slide into place
+
+
+@inner
+def move_on(brain: Brain, seconds: float) -> None:
+    """dμ/dt = Dμ: each order of the expected motion changes at the one above it."""
+    expected = brain.expected
+    expected.time += seconds
+    for i in range(brain.schema.joints):
+        change = seconds * expected.acceleration[i]
+        expected.motion[POSITION, i] += seconds * (expected.motion[VELOCITY, i] + change / 2)
+        expected.motion[VELOCITY, i] += change
+
+
+@inner
+def advance(brain: Brain) -> None:
+    """One tick on. The steps are kept, so that a correction applies to the past as well."""
+    motion, brain.expected.tick = brain.expected.motion, brain.ticks
+    before, after = brain.travelled[slot(brain.ticks - 1)], brain.travelled[slot(brain.ticks)]
+    for order in range(2):
+        for i in range(brain.schema.joints):
+            after[order, i] = before[order, i] - motion[order, i]
+    move_on(brain, brain.time_step)
+    for order in range(2):
+        for i in range(brain.schema.joints):
+            after[order, i] += motion[order, i]
+
+
+@inner
+def recall(brain: Brain, ago: float, position: Array, velocity: Array) -> None:
+    """What is now expected of the moment `ago` seconds before the present."""
+    back = (ago + brain.lead) / brain.time_step
+    whole, part = int(back), back - int(back)
+    tick, motion = brain.expected.tick, brain.expected.motion
+    now = brain.travelled[slot(tick)]
+    later = brain.travelled[slot(tick - whole)]
+    earlier = brain.travelled[slot(tick - whole - 1)]
+    for order, out in ((POSITION, position), (VELOCITY, velocity)):
+        for i in range(brain.schema.joints):
+            then = later[order, i] + part * (earlier[order, i] - later[order, i])
+            out[i] = motion[order, i] - now[order, i] + then
+
+
+@inner
+def heed(brain: Brain) -> None:
+    """Draw the expected motion toward the perceived, by their precisions: π / (π + π_prior)."""
+    belief, n, gap = brain.belief, brain.schema.joints, brain.gap
+    lead = brain.effector_lead + brain.efference.lag + brain.efference.dead_time + ARC_TIME
+    change = (lead - brain.lead) * min(brain.expected.step / LEAD_TIME, 1.0)
+    move_on(brain, change)
+    brain.lead += change
+    recall(brain, brain.ticks * brain.time_step - brain.belief_time, gap[POSITION], gap[VELOCITY])
+    prior = brain.prior_precision * PRIOR_TIME / brain.expected.step
+    stated = brain.sensory_precision * brain.alertness
+    for i in range(n):
+        precision = stated / (1 + stated * belief.covariance[i, i])
+        for order in range(2):
+            gap[order, i] -= belief.mean[order * n + i]
+            shift = gap[order, i] * precision / (precision + prior)
+            brain.expected.motion[order, i] -= shift
+            gap[order, i] -= shift
+
+
+@inner
+def intend(brain: Brain, anatomy: Anatomy) -> None:
+    """Infer the acceleration over the coming step, and the torque that it takes.
+
+    The body is imagined at the middle of the step with no acceleration, so τ = τ₀ + M a.
+    """
+    body, expected, n = brain.body, brain.expected, brain.schema.joints
+    h, a = expected.step, expected.acceleration
+    for i in range(n):
+        q, v = expected.motion[POSITION, i], expected.motion[VELOCITY, i]
+        body.q[i], body.v[i], body.a[i] = q + h / 2 * (v + h / 4 * a[i]), v + h / 2 * a[i], 0.0
+        body.slip[i] = 0.0
+    adopt_posture(brain, anatomy, True)
+    inverse_dynamics(brain, anatomy)
+    for i in range(n):
+        body.torque[i] += _expected_friction(brain, i) - body.viscosity[i] * h / 2 * a[i]
+        body.inertia[i, i] += body.viscosity[i] * h * promptness(body, i, h)
+    brain.errors.rows = 0
+    expect(anatomy, brain)
+    expected.conflict = descend(brain.intention, brain.errors)
+    for i in range(n):
+        a[i], expected.torque[i] = brain.intention.mean[i], body.torque[i]
+        for j in range(n):
+            expected.torque[i] += body.inertia[i, j] * brain.intention.mean[j]
+        expected.work += abs(expected.torque[i] * body.v[i]) * h
+    for k in range(3):
+        expected.hand[k] = body.pose.hand[k]
+
+
+@inner
+def _expected_friction(brain: Brain, i: int) -> float:
+    """It opposes the expected velocity or, at rest, the motion that would close the gap."""
+    friction = brain.body.sure_friction[i]
+    moving = friction * brain.body.v[i] / (SLIP_SPEED * brain.travel[i])
+    return clip(
+        moving + UNSTICKING * brain.stiffness[i] * brain.gap[POSITION, i], -friction, friction
+    )
+
+
+@inner
+def attainable(rate: float, brain: Brain) -> float:
+    """A rate in 1/s, lowered if need be to what one acceleration a step can follow."""
+    return min(rate, 0.35 / brain.expected.step)

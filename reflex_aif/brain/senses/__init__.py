@@ -1,0 +1,1 @@
+"""Each sense adds rows to the table of errors that perception descends."""

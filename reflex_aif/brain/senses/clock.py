@@ -1,0 +1,45 @@
+"""Noticing that `act` is not called at the rate that the controller was given."""
+
+import math
+
+from reflex_aif.arm.chain import PerJoint
+from reflex_aif.brain.state import MISTIMED, Brain
+from reflex_aif.brain.terms import Term
+from reflex_aif.protocol import POSITION, VELOCITY
+
+ENOUGH = 100  # samples in motion, from which the pace is judged
+BRISK = 0.05  # rad/s
+TOLERANCE = 1.3
+
+
+class Clock(Term):
+    """The joints travel farther between samples than their velocities allow for, or less far."""
+
+    last: PerJoint
+    last_time: float
+    samples: int
+    travelled: float
+    allowed: float
+    pace: float  # the true time that passes for each second that is assumed to
+
+    def notice(self, brain: Brain) -> None:
+        afferents, n = brain.afferents, brain.schema.joints
+        if not afferents.fresh or self.samples >= ENOUGH:
+            return
+        seconds, counted = afferents.time - self.last_time, False
+        for i in range(n):
+            v = afferents.latest[VELOCITY, i] / brain.travel[i]
+            step = (afferents.latest[POSITION, i] - self.last[i]) / brain.travel[i]
+            self.last[i] = afferents.latest[POSITION, i]
+            noise = math.sqrt(
+                afferents.variance[VELOCITY, i] + afferents.variance[POSITION, i] / (0.02 * 0.02)
+            )
+            if brain.ticks and abs(v) > BRISK + 10 * noise / brain.travel[i] and abs(step) > 0:
+                self.travelled += step * v
+                self.allowed += seconds * v * v
+                counted = True
+        self.samples, self.last_time = self.samples + counted, afferents.time
+        if self.samples == ENOUGH:
+            self.pace = self.travelled / self.allowed
+            if not 1 / TOLERANCE < self.pace < TOLERANCE:
+                brain.alarm = MISTIMED

@@ -1,0 +1,65 @@
+"""A person's sight of the hand, or of a cursor that stands for it.
+
+Neither sense is exact: the felt hand h(q) is off by b, and the seen one by c, and both errors last
+a while. So the hand is believed to be at h(q) + b, and is expected to be seen at h(q) + b + c.
+That puts it between the two, where their precisions say (van Beers et al. 1999).
+"""
+
+import math
+
+import numpy as np
+
+from reflex_aif.arm.algebra import subtract, vector
+from reflex_aif.arm.model import Arm
+from reflex_aif.brain.causes.rotation import Visuomotor, observe_turn, turned, update_visuomotor
+from reflex_aif.brain.senses.sight import add_sight, look_back
+from reflex_aif.brain.state import Brain
+from reflex_aif.brain.terms import Term
+from reflex_aif.inference.errors import involve, linearise
+from reflex_aif.inference.gaussian import declare
+
+FELT_SPREAD = 0.012  # m, of b
+LIFETIME = 1.25  # s, of b and c
+FLICKER = 0.025  # s: the seen hand also has a white noise, which averages to c's size in this time
+PLANNING_TIME = 0.05  # s from seeing a target, as late as the hand is seen, to setting out
+
+
+class Cursor(Term):
+    first: int  # b and then c, each in x and y
+    precision: float  # m⁻², of c
+    heeded: bool
+    mapping: Visuomotor
+
+    def prepare(self, brain: Brain, arm: Arm) -> None:
+        self.first = declare(brain.belief, np.zeros(4), FELT_SPREAD, LIFETIME)
+        self.mapping.home[:], self.heeded = arm.hand_position(arm.start), True
+
+    def set_precision(self, brain: Brain, precision: float) -> None:
+        if precision and precision != self.precision:
+            own, belief = np.arange(self.first + 2, self.first + 4), brain.belief
+            belief.covariance[own] = belief.covariance[:, own] = 0.0
+            belief.covariance[own, own], belief.drift[own] = 1 / precision, 2 / precision / LIFETIME
+        self.precision = precision
+
+    def sense(self, brain: Brain) -> None:
+        afferents, mean, mapping = brain.afferents, brain.belief.mean, self.mapping
+        brain.reaction_time = brain.seen_age + PLANNING_TIME
+        look_back(brain, afferents.seen_time)
+        felt, seen = vector(brain.body.pose.hand), vector(afferents.seen)
+        observe_turn(mapping, felt, seen)
+        update_visuomotor(mapping, self.heeded, brain.step.seconds)
+        if self.heeded and self.precision and not math.isnan(seen[0]):
+            error = subtract(turned(mapping, seen, -mapping.turn), felt)
+            variance = FLICKER / brain.step.seconds / self.precision
+            for k in range(2):
+                b, c = self.first + k, self.first + 2 + k
+                row = add_sight(
+                    brain, afferents.seen_time, k, error[k] - mean[b] - mean[c], variance
+                )
+                involve(brain.errors, row, b, 1.0)
+                involve(brain.errors, row, c, 1.0)
+                linearise(brain.errors, row, mean)
+
+    def learn(self, brain: Brain) -> None:
+        for k in range(2):
+            brain.expected.offset[k] = brain.belief.mean[self.first + k]

@@ -1,0 +1,151 @@
+"""Noticing that one of a robot's sensors has failed. The brain then does without it."""
+
+import math
+from typing import Annotated
+
+from reflex_aif.arm.chain import PerJoint
+from reflex_aif.arm.model import Arm
+from reflex_aif.brain.state import BLIND, Brain
+from reflex_aif.brain.terms import Term
+from reflex_aif.compiled import Indices, inner
+from reflex_aif.inference.gaussian import spread
+from reflex_aif.limits import MAX_JOINTS
+from reflex_aif.protocol import POSITION, VELOCITY, Signals
+
+KINDS = ("", "frozen", "offset", "lost")
+SOUND, FROZEN, OFFSET, LOST = range(4)
+
+CONVINCED = 25.0  # nats in favour of a frozen sensor
+SUSPICIOUS = 1.0  # at which its reading is set aside meanwhile
+DITHER_MEMORY = 50  # samples
+CRAWL = 0.02  # rad/s, under which a joint may well stop dead
+PATIENCE = 0.1  # s for which a sense may be missing, or contradicted
+GROSS = 10.0  # standard deviations at which a position is contradicted
+UNSTATED = 0.01  # s by which a sample may be older than it says, without that counting
+OUT_OF_SIGHT = 0.25  # s without a frame, after which the camera is no help
+
+
+class Faults(Term):
+    """List it before the senses that it guards."""
+
+    kind: Annotated[Indices, (3, MAX_JOINTS)]
+    last: Signals  # reading
+    last_change: Signals
+    step: Signals  # the least change that has been seen: the sensor's resolution, or more
+    dither: Signals  # the chance that noise alone turns a reading about
+    suspicion: Signals  # the log odds of a frozen sensor
+    changed: Signals  # when the reading last did
+    heard: Signals  # when there last was one; NaN if never
+    contradicted: PerJoint  # s for which a position has been
+
+    def prepare(self, brain: Brain, arm: Arm) -> None:
+        self.step[:], self.last[:], self.heard[:] = math.inf, math.nan, math.nan
+
+    def notice(self, brain: Brain) -> None:
+        afferents, n = brain.afferents, brain.schema.joints
+        if not afferents.fresh:
+            return
+        alive = False  # if no reading changes, the arm may simply be held
+        for i in range(n):
+            alive |= afferents.latest[POSITION, i] != self.last[POSITION, i]
+        for i in range(n):
+            for sense in range(3):
+                reading = afferents.latest[sense, i]
+                if not math.isnan(reading):
+                    self.heard[sense, i] = afferents.time
+                    if reading != self.last[sense, i]:
+                        _changed(self, brain, sense, i, reading)
+                    elif alive:
+                        _repeated(self, brain, sense, i)
+                    doubted = (
+                        self.kind[sense, i] in (FROZEN, OFFSET)
+                        or self.suspicion[sense, i] >= SUSPICIOUS
+                    )
+                    if doubted:
+                        afferents.latest[sense, i] = math.nan
+
+    def sense(self, brain: Brain) -> None:
+        """Set aside a position that its joint's velocity and the dynamics contradict.
+
+        If several are contradicted at once, it is the belief that is wrong.
+        """
+        afferents, belief, n = brain.afferents, brain.belief, brain.schema.joints
+        count = 0
+        for i in range(n):
+            count += _contradiction(brain, i) > 0
+        for i in range(n):
+            error = _contradiction(brain, i)
+            alone = error > 0 and count == 1
+            self.contradicted[i] = self.contradicted[i] + brain.step.seconds if alone else 0.0
+            if alone:
+                afferents.latest[POSITION, i] = math.nan
+            else:
+                belief.covariance[i, i] += error * error
+            if self.contradicted[i] > PATIENCE:
+                self.kind[POSITION, i] = OFFSET
+            if self.step[POSITION, i] < 0.01 * brain.travel[i]:
+                rounding = self.step[POSITION, i] ** 2 / 12
+                afferents.variance[POSITION, i] = max(afferents.variance[POSITION, i], rounding)
+
+    def learn(self, brain: Brain) -> None:
+        """Without one of its encoders the arm can go on only while a camera shows the hand."""
+        time = brain.afferents.time
+        for i in range(brain.schema.joints):
+            for sense in range(3):
+                if self.kind[sense, i] in (SOUND, LOST):
+                    self.kind[sense, i] = LOST if time - self.heard[sense, i] > PATIENCE else SOUND
+            if self.kind[POSITION, i] and not time - brain.afferents.sighted < OUT_OF_SIGHT:
+                brain.alarm = BLIND
+
+
+@inner
+def _changed(faults: Faults, brain: Brain, sense: int, i: int, reading: float) -> None:
+    """Learn how the sensor behaves. Only a joint that is nearly still shows a position's noise."""
+    change = reading - faults.last[sense, i]
+    faults.last[sense, i], faults.changed[sense, i] = reading, brain.afferents.time
+    faults.suspicion[sense, i] = 0.0
+    if math.isnan(change):
+        return
+    faults.step[sense, i] = min(faults.step[sense, i], abs(change))
+    motion = abs(brain.belief.mean[brain.schema.joints + i]) * brain.time_step
+    if sense == POSITION and abs(change) > 4 * motion:
+        turned = (
+            change * faults.last_change[sense, i] < 0
+            and abs(change) > 1.5 * faults.step[sense, i] + 1e-9
+        )
+        faults.dither[sense, i] += (turned - faults.dither[sense, i]) / DITHER_MEMORY
+    faults.last_change[sense, i] = change
+
+
+@inner
+def _repeated(faults: Faults, brain: Brain, sense: int, i: int) -> None:
+    """A frozen sensor repeats itself for sure. A sound one does so only by chance."""
+    n, travel = brain.schema.joints, brain.travel[i]
+    evidence = -math.log(1 - faults.dither[POSITION, i])
+    speed, since = abs(brain.belief.mean[n + i]), brain.afferents.time - faults.changed[sense, i]
+    moving = speed > CRAWL * travel + 3 * spread(brain.belief, n + i)
+    if sense == POSITION:
+        q = faults.last[POSITION, i]
+        free = min(q - brain.schema.lower[i], brain.schema.upper[i] - q) > 0.01 * travel
+        due = 2 * min(faults.step[POSITION, i], 0.01 * travel) + 4 * math.sqrt(
+            brain.afferents.variance[POSITION, i]
+        )
+        evidence += 1.0 if free and moving and speed * since > due else 0.0
+    elif sense == VELOCITY:
+        evidence = 1.0 if faults.suspicion[POSITION, i] >= SUSPICIOUS else evidence
+    if evidence > 0.01:
+        faults.suspicion[sense, i] += evidence
+    else:
+        faults.suspicion[sense, i] /= 2
+    if faults.suspicion[sense, i] > CONVINCED:
+        faults.kind[sense, i] = FROZEN
+
+
+@inner
+def _contradiction(brain: Brain, i: int) -> float:
+    """A position's error, if it is gross; otherwise 0."""
+    afferents, belief = brain.afferents, brain.belief
+    error = abs(afferents.latest[POSITION, i] - belief.mean[i])
+    usual = math.sqrt(belief.covariance[i, i] + afferents.variance[POSITION, i])
+    gross = GROSS * usual + UNSTATED * abs(afferents.latest[VELOCITY, i]) + 0.002 * brain.travel[i]
+    return float(error) if error > gross else 0.0

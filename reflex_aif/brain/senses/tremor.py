@@ -1,0 +1,38 @@
+"""Reflexes that make the arm shake lose precision until it stops."""
+
+import math
+
+from reflex_aif.arm.chain import PerJoint
+from reflex_aif.brain.state import Brain
+from reflex_aif.brain.terms import Term
+from reflex_aif.protocol import VELOCITY
+
+SWING = 0.02  # rad/s of velocity error, beyond the noise, that counts as a swing
+QUICK = 0.1  # s within which a swing back continues a tremor
+TREMOR = 4  # swings in a row
+CALMING = 0.85  # factor on the reflexes' bandwidth for each further swing
+LEAST = 0.1
+RECOVERY = 60.0  # s
+
+
+class Tremor(Term):
+    """The model has no elastic joints, for one. This is how the brain lives with what it lacks."""
+
+    side: PerJoint  # of the last swing
+    when: PerJoint
+    swings: PerJoint  # in a row
+
+    def learn(self, brain: Brain) -> None:
+        n, time, shaking = brain.schema.joints, brain.belief_time, False
+        for i in range(n):
+            error = brain.gap[VELOCITY, i]
+            noise = 3 * math.sqrt(brain.afferents.variance[VELOCITY, i])
+            if abs(error) > SWING * brain.travel[i] + noise and error * self.side[i] <= 0:
+                self.swings[i] = (
+                    self.swings[i] + 1 if time - self.when[i] < QUICK + 4 * brain.age else 1
+                )
+                self.side[i], self.when[i] = math.copysign(1.0, error), time
+                shaking |= self.swings[i] >= TREMOR
+        brain.steadiness += brain.step.seconds / RECOVERY * (1 - brain.steadiness)
+        if shaking:
+            brain.steadiness = max(CALMING * brain.steadiness, LEAST)
