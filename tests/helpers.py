@@ -6,7 +6,6 @@ import sys
 import numpy as np
 
 import reflex_aif as aif
-from reflex_aif.controller.nervous_system import free_energy
 
 
 def reachable_targets(arm, count, seed, near=0.1, far=0.5):
@@ -42,21 +41,6 @@ def straying(hand, target):
     """The path's largest distance from the straight line to the target, over that line's length."""
     chord = target - hand[0]
     return np.linalg.norm(np.cross(hand - hand[0], chord), axis=1).max() / (chord @ chord)
-
-
-def derivatives(state, values, steps):
-    """Central differences of F in each entry of `values`, which is a view into `state`."""
-    slopes, curvatures, middle = [], [], free_energy(state)
-    for i, h in enumerate(np.broadcast_to(steps, len(values))):
-        kept = values[i]
-        values[i] = kept + h
-        up = free_energy(state)
-        values[i] = kept - h
-        down = free_energy(state)
-        values[i] = kept
-        slopes.append((up - down) / (2 * h))
-        curvatures.append((up + down - 2 * middle) / h**2)
-    return np.array(slopes), np.array(curvatures)
 
 
 def command(*words, cwd, **options):

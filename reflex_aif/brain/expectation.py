@@ -17,6 +17,7 @@ from reflex_aif.protocol import POSITION, VELOCITY
 PRIOR_TIME = 0.004  # s: `prior_precision` is that of a posture expected this long before
 LEAD_TIME = 0.05  # s in which the lead follows the believed lag
 SLIP_SPEED = 0.003  # rad/s, over which the expected friction builds up
+SLIP_GAP = 0.002  # rad off the expected position that does the same
 UNSTICKING = 2.0  # times its reflex's stiffness, with which a joint is expected to slide into place
 
 
@@ -113,10 +114,9 @@ def intend(brain: Brain, anatomy: Anatomy) -> None:
 def _expected_friction(brain: Brain, i: int) -> float:
     """It opposes the expected velocity or, at rest, the motion that would close the gap."""
     friction = brain.body.sure_friction[i]
-    moving = friction * brain.body.v[i] / (SLIP_SPEED * brain.travel[i])
-    return clip(
-        moving + UNSTICKING * brain.stiffness[i] * brain.gap[POSITION, i], -friction, friction
-    )
+    gap = brain.gap[POSITION, i] * min(brain.reflex_gain, 1.0)
+    slip = (brain.body.v[i] / SLIP_SPEED + gap / SLIP_GAP) / brain.travel[i]
+    return clip(friction * slip + UNSTICKING * brain.stiffness[i] * gap, -friction, friction)
 
 
 @inner

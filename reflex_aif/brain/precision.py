@@ -36,6 +36,7 @@ def predict_force(brain: Brain) -> None:
         + ARC_TIME
         + dt / 2
     )
+    brain.loop_delay = delay
     omega = brain.steadiness * min(PHASE / delay, TOP_BANDWIDTH)
     rho = brain.reflex_precision * brain.reflex_gain
     toppling(brain.schema, body, brain.toppling)

@@ -79,6 +79,7 @@ class Expectation(Record):
     hand: Point
     offset: Point  # from the felt hand to the believed one, which is the one that goals are about
     astray: float  # how far the hand is from its path, in arm lengths
+    progress: float  # the share of the path's duration that has passed, up to 1
     moving: bool  # a reach is planned or under way
     rested: float  # the time at which the last one was due to end
     relaxed: bool  # no goal is held
@@ -127,6 +128,7 @@ class Brain(Record):
     steadiness: float  # a factor on the reflexes' bandwidth
     effector_delay: float  # s that a reflex loop loses in the effector, besides the lag
     predicts_force: bool
+    loop_delay: float  # s, around a reflex arc
     stiffness: PerJoint  # of each joint's own reflex
     long_loop: PerJoint  # the torque that the brain adds for senses that the spine cannot trust
     prediction: Prediction  # in terms of joints

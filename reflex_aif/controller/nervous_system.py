@@ -7,10 +7,11 @@ from reflex_aif.brain.cycle import think
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import exert
 from reflex_aif.compiled import Array, Record, compiled, inner
+from reflex_aif.controller.anatomy import Person, Robot
 from reflex_aif.descending import Prediction
 from reflex_aif.inference.delay import slot
 from reflex_aif.limits import HISTORY
-from reflex_aif.parts import Anatomy, each
+from reflex_aif.parts import each
 from reflex_aif.protocol import FORCE, POSITION, VELOCITY, Signals
 from reflex_aif.spine.effectors import Motors
 from reflex_aif.spine.reflex import Spine, reflex
@@ -33,7 +34,7 @@ class NervousSystem(Record):
 @compiled
 def tick(
     box: Sequence[NervousSystem],
-    anatomies: Sequence[Anatomy],
+    anatomies: Sequence[Robot | Person],
     signals: Array,
     age: float,
     seen: Array,

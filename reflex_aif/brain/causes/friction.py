@@ -1,14 +1,28 @@
 """Each joint's dry friction, in N m."""
 
-from reflex_aif.arm.chain import Chain
+import math
+
+from reflex_aif.arm.chain import Chain, PerJoint
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
 from reflex_aif.inference.errors import involve
 from reflex_aif.inference.gaussian import Gaussian, credible, spread
+from reflex_aif.protocol import POSITION
+
+STUCK = 3e-4  # rad by which a joint at rest must be off its expected position, beyond the noise
+PRESSING = 0.5  # of its reflex's torque that is added in each delay of the loop
+EASING = 1.0  # s of sliding in which that is taken back
 
 
 class Friction(Cause):
+    """Only a joint that slides shows its friction, and a soft reflex may never make it slide.
+
+    So while a joint is stuck, the torque that fails to move it is expected of its friction, until
+    that is more than the belief allows.
+    """
+
+    withstood: PerJoint
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
@@ -19,8 +33,26 @@ class Friction(Cause):
         for i in range(self.count):
             own = self.first + i
             body.friction[i], body.friction_doubt[i] = belief.mean[own], spread(belief, own)
-            body.sure_friction[i] = credible(belief, own)
+            body.sure_friction[i] = max(credible(belief, own), self.withstood[i])
 
     def resist(self, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):
             involve(body.forces, i, self.first + i, body.slip[i])
+
+    def learn(self, brain: Brain) -> None:
+        seconds = brain.step.seconds
+        for i in range(self.count):
+            gap, noise = (
+                abs(brain.gap[POSITION, i]),
+                math.sqrt(brain.afferents.variance[POSITION, i]),
+            )
+            if brain.sliding[i]:
+                self.withstood[i] /= 1 + seconds / EASING
+            elif gap > STUCK * brain.travel[i] + 5 * noise:
+                self.withstood[i] += (
+                    PRESSING * brain.stiffness[i] * gap * seconds / brain.loop_delay
+                )
+            allowed = max(
+                brain.belief.mean[self.first + i], 2 * spread(brain.belief, self.first + i)
+            )
+            self.withstood[i] = min(self.withstood[i], allowed)

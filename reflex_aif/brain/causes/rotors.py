@@ -18,7 +18,7 @@ class Rotors(Cause):
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        self.believe(brain, 0.0, 0.01 * arm.length * arm.strength / arm.travel, 2e4, least=0.0)
+        self.believe(brain, 0.0, 0.01 * arm.length * arm.strength / arm.travel, 2e5, least=0.0)
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):

@@ -58,6 +58,7 @@ class Position(Term):
         elif self.path.duration == 0.0:
             aim(self.path, (vector(body.pose.hand), ZERO, ZERO), vector(body.pose.hand), 0.0, 1e-3)
         expected.rested = self.path.onset + self.path.duration
+        expected.progress = min((time - self.path.onset) / self.path.duration, 1.0)
         expected.moving = self.new_duration > 0 or (time < expected.rested and not expected.relaxed)
         x, v, a = follow(self.path, time)
         error = subtract(x, add(vector(body.pose.hand), vector(expected.offset)))

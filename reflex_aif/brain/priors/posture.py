@@ -7,6 +7,7 @@ from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
 
 REST_RATE = 8.0  # 1/s, at which the spare joints come to rest
+TOLERANCE = 1e-4  # of the arm's length: the hand's error at which the pull to rest gives way
 POSTURE_SPREAD = 0.5  # rad
 
 
@@ -20,8 +21,16 @@ class Posture(Term):
         brain.intention.least[:] = -float("inf")
 
     def expect(self, brain: Brain) -> None:
+        """As a reach ends, the pull to rest gives way to a goal that the hand is short of.
+
+        As one begins it does not, so a straight elbow bends back the way that it came.
+        """
         body, prior, rate = brain.body, brain.intention, attainable(REST_RATE, brain)
-        spring = 0.0 if brain.expected.relaxed else rate * rate / 4
+        expected = brain.expected
+        yielding = (
+            max(expected.progress - 0.7, 0.0) ** 2 / 0.09 * (expected.astray / TOLERANCE) ** 2
+        )
+        spring = 0.0 if expected.relaxed else rate * rate / 4 / (1 + yielding)
         for i in range(prior.size):
             prior.mean[i] = spring * (self.rest[i] - body.q[i]) - 2 * rate * body.v[i]
             for j in range(prior.size):

@@ -34,7 +34,11 @@ class Clock(Term):
             noise = math.sqrt(
                 afferents.variance[VELOCITY, i] + afferents.variance[POSITION, i] / (0.02 * 0.02)
             )
-            if brain.ticks and abs(v) > BRISK + 10 * noise / brain.travel[i] and abs(step) > 0:
+            if (
+                brain.ticks
+                and abs(v) > BRISK + 10 * noise / brain.travel[i]
+                and not math.isnan(step)
+            ):
                 self.travelled += step * v
                 self.allowed += seconds * v * v
                 counted = True

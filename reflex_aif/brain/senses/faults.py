@@ -8,7 +8,6 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import BLIND, Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import Indices, inner
-from reflex_aif.inference.gaussian import spread
 from reflex_aif.limits import MAX_JOINTS
 from reflex_aif.protocol import POSITION, VELOCITY, Signals
 
@@ -18,7 +17,10 @@ SOUND, FROZEN, OFFSET, LOST = range(4)
 CONVINCED = 25.0  # nats in favour of a frozen sensor
 SUSPICIOUS = 1.0  # at which its reading is set aside meanwhile
 DITHER_MEMORY = 50  # samples
-CRAWL = 0.02  # rad/s, under which a joint may well stop dead
+NOISY = 0.35  # dither; motion alone does not turn a joint about so often
+COARSEST = 0.01  # rad, of an encoder's step
+AT_ODDS = 0.005  # rad/s between a velocity and the position's rate of change
+LEFT_BEHIND = 0.01  # rad from its expected position, which a sound joint would not sit still at
 PATIENCE = 0.1  # s for which a sense may be missing, or contradicted
 GROSS = 10.0  # standard deviations at which a position is contradicted
 UNSTATED = 0.01  # s by which a sample may be older than it says, without that counting
@@ -30,11 +32,12 @@ class Faults(Term):
 
     kind: Annotated[Indices, (3, MAX_JOINTS)]
     last: Signals  # reading
-    last_change: Signals
-    step: Signals  # the least change that has been seen: the sensor's resolution, or more
-    dither: Signals  # the chance that noise alone turns a reading about
+    change: PerJoint  # the last that the position made
+    bend: PerJoint  # that, less the one before
+    changed: PerJoint  # when
+    step: PerJoint  # the least change that has been seen: the encoder's resolution, or more
+    dither: PerJoint  # the chance that noise alone turns the position about
     suspicion: Signals  # the log odds of a frozen sensor
-    changed: Signals  # when the reading last did
     heard: Signals  # when there last was one; NaN if never
     contradicted: PerJoint  # s for which a position has been
 
@@ -83,8 +86,8 @@ class Faults(Term):
                 belief.covariance[i, i] += error * error
             if self.contradicted[i] > PATIENCE:
                 self.kind[POSITION, i] = OFFSET
-            if self.step[POSITION, i] < 0.01 * brain.travel[i]:
-                rounding = self.step[POSITION, i] ** 2 / 12
+            if self.step[i] < COARSEST * brain.travel[i]:
+                rounding = self.step[i] ** 2 / 12
                 afferents.variance[POSITION, i] = max(afferents.variance[POSITION, i], rounding)
 
     def learn(self, brain: Brain) -> None:
@@ -102,43 +105,57 @@ class Faults(Term):
 def _changed(faults: Faults, brain: Brain, sense: int, i: int, reading: float) -> None:
     """Learn how the sensor behaves. Only a joint that is nearly still shows a position's noise."""
     change = reading - faults.last[sense, i]
-    faults.last[sense, i], faults.changed[sense, i] = reading, brain.afferents.time
-    faults.suspicion[sense, i] = 0.0
-    if math.isnan(change):
+    faults.last[sense, i], faults.suspicion[sense, i] = reading, 0.0
+    if sense != POSITION or math.isnan(change):
         return
-    faults.step[sense, i] = min(faults.step[sense, i], abs(change))
-    motion = abs(brain.belief.mean[brain.schema.joints + i]) * brain.time_step
-    if sense == POSITION and abs(change) > 4 * motion:
-        turned = (
-            change * faults.last_change[sense, i] < 0
-            and abs(change) > 1.5 * faults.step[sense, i] + 1e-9
-        )
-        faults.dither[sense, i] += (turned - faults.dither[sense, i]) / DITHER_MEMORY
-    faults.last_change[sense, i] = change
+    faults.step[i], faults.changed[i] = min(faults.step[i], abs(change)), brain.afferents.time
+    if abs(change) > 4 * abs(brain.belief.mean[brain.schema.joints + i]) * brain.time_step:
+        turned = change * faults.change[i] < 0 and abs(change) > 1.5 * faults.step[i] + 1e-9
+        faults.dither[i] += (turned - faults.dither[i]) / DITHER_MEMORY
+    faults.change[i], faults.bend[i] = change, change - faults.change[i]
 
 
 @inner
 def _repeated(faults: Faults, brain: Brain, sense: int, i: int) -> None:
     """A frozen sensor repeats itself for sure. A sound one does so only by chance."""
-    n, travel = brain.schema.joints, brain.travel[i]
-    evidence = -math.log(1 - faults.dither[POSITION, i])
-    speed, since = abs(brain.belief.mean[n + i]), brain.afferents.time - faults.changed[sense, i]
-    moving = speed > CRAWL * travel + 3 * spread(brain.belief, n + i)
+    evidence = -math.log(1 - faults.dither[i]) if faults.dither[i] > NOISY else 0.0
     if sense == POSITION:
-        q = faults.last[POSITION, i]
-        free = min(q - brain.schema.lower[i], brain.schema.upper[i] - q) > 0.01 * travel
-        due = 2 * min(faults.step[POSITION, i], 0.01 * travel) + 4 * math.sqrt(
-            brain.afferents.variance[POSITION, i]
-        )
-        evidence += 1.0 if free and moving and speed * since > due else 0.0
+        evidence += _stopped_dead(faults, brain, i)
     elif sense == VELOCITY:
-        evidence = 1.0 if faults.suspicion[POSITION, i] >= SUSPICIOUS else evidence
-    if evidence > 0.01:
+        speed = faults.change[i] / brain.time_step * (faults.changed[i] == brain.afferents.time)
+        apart = (
+            abs(speed - faults.last[VELOCITY, i])
+            > AT_ODDS * brain.travel[i]
+            + (_blur(faults, brain, i) + abs(faults.bend[i])) / brain.time_step
+        )
+        evidence += faults.suspicion[POSITION, i] >= SUSPICIOUS or apart
+    if evidence:
         faults.suspicion[sense, i] += evidence
     else:
         faults.suspicion[sense, i] /= 2
     if faults.suspicion[sense, i] > CONVINCED:
         faults.kind[sense, i] = FROZEN
+
+
+@inner
+def _blur(faults: Faults, brain: Brain, i: int) -> float:
+    """The most by which noise and rounding can change a position."""
+    step = min(faults.step[i], COARSEST * brain.travel[i])
+    return float(2 * step + 5 * math.sqrt(brain.afferents.variance[POSITION, i]))
+
+
+@inner
+def _stopped_dead(faults: Faults, brain: Brain, i: int) -> bool:
+    """Whether a joint stopped more suddenly, or sits against more torque, than friction allows."""
+    chain, body, q = brain.schema, brain.body, faults.last[POSITION, i]
+    if min(q - chain.lower[i], chain.upper[i] - q) < LEFT_BEHIND * brain.travel[i]:
+        return False
+    friction, blur = 2 * (body.friction[i] + 2 * body.friction_doubt[i]), _blur(faults, brain, i)
+    braking = 4 * abs(faults.bend[i]) + 2 * friction * brain.time_step**2 / body.inertia[i, i]
+    gap = abs(brain.gap[POSITION, i])
+    pulled = gap > blur + LEFT_BEHIND * brain.travel[i] and brain.stiffness[i] * gap > friction
+    straining = abs(brain.efference.torque[i]) > 0.9 * chain.effort[i]
+    return bool(abs(faults.change[i]) > blur + braking or (pulled and not straining))
 
 
 @inner
