@@ -11,27 +11,29 @@ from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.gym.drive import MotorDrive
 from reflex_aif.gym.episodes import Observation
-from reflex_aif.limits import MAX_DELAY, RATE, TIME_STEP, ticks
+from reflex_aif.limits import MAX_DELAY, RATE, SLOWEST_RATE, TIME_STEP, ticks
 from reflex_aif.protocol import Senses
 
 
 class ActiveInferencePolicy:
     """Call it with each observation of one episode, and it returns the action.
 
-    The controller ticks at 1 kHz, however long a step is. So it is fed samples interpolated
-    between the last two observations, stamped as that much older, and its mean drive is held.
+    The controller acts once a step. If that is slower than it can go, it acts several times on
+    samples interpolated between the last two observations, and its mean drive is held.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         if not isinstance(drive := env.unwrapped, MotorDrive):
             raise InputError("ActiveInferencePolicy takes one ReflexAif/MotorDrive-v0 environment")
-        self._env, scene, count = drive, drive.scene, drive.ticks_per_step
+        self._env, scene = drive, drive.scene
+        count = math.ceil(drive.ticks_per_step * SLOWEST_RATE / RATE)
+        rate = count * RATE / drive.ticks_per_step
         self.controller = ActiveInference(
-            drive.arm, **scene.controller.model_dump(exclude_defaults=True)
+            drive.arm, rate, **scene.controller.model_dump(exclude_defaults=True)
         )
         self.controller.lesion(**scene.lesions.model_dump())
         delays = scene.proprioception.delay, scene.vision.delay
-        self._age, self._seen_age = ((ticks(delay) + count - 1) / RATE for delay in delays)
+        self._age, self._seen_age = (ticks(delay) / RATE + (count - 1) / rate for delay in delays)
         if max(self._age, self._seen_age) > MAX_DELAY:
             raise InputError(
                 f"a step and the senses' delay come to over {MAX_DELAY} s. Lower ticks_per_step"
