@@ -64,12 +64,13 @@ def judge(data: Data) -> list[Check]:
             "A force matched by one's own effort is too large",
             "the slope of matched on given force is raised by 31% to 67%: two standard errors",
             f"{excess:+.0f}%: {listed(FORCES, 'g')} N are matched by {listed(matched, '.1f')} N, "
-            f"where {STRONGEST:g} means by none. The attenuation of force was fitted to this",
+            f"where {STRONGEST:g} means by none",
             bool(31 <= excess <= 67),
             "49%, standard error 9 (Shergill et al. 2003)",
             reason="No held force feels like the largest given one"
             if (data["matched"][:, 0] == STRONGEST).any()
             else "",
+            built_in="The power by which force is attenuated was fitted to this",
         ),
         Check(
             "Without attenuation, the match is true",

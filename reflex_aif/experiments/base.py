@@ -26,6 +26,7 @@ class Check:
     published: str = ""  # with its source; empty if the result is known only as a pattern
     control: bool = False  # with the mechanism removed
     reason: str = ""  # why it fails, if that is known; dropped when it holds
+    built_in: str = ""  # the parameter, timer or threshold that the result directly follows from
 
 
 @dataclass(frozen=True)

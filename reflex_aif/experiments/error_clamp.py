@@ -49,6 +49,7 @@ def _matches(claim: str, people: Array, published: tuple[float, float]) -> Check
         f"{people.mean():.1f}°{spread}",
         abs(people.mean() - mean) <= sd,
         f"{mean}° (SD {sd}): {SOURCE}",
+        built_in="The map's limit and rates were fitted to this, and its lifetimes are parameters",
     )
 
 

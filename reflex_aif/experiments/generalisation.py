@@ -51,6 +51,7 @@ def judge(data: Data) -> list[Check]:
             "over half of it at 22.5°, under half at 45°, and under a tenth from 90° on",
             f"{near:.0%}, {middle:.0%} and {far:z.0%}",
             near > 0.5 > middle and abs(far) < 0.1,
+            built_in="The width of the tuning to direction is a parameter",
         ),
         Check(
             "With learning off nothing changes",

@@ -16,6 +16,10 @@ _KEY = (
     "In the figures, a dot on a bar is a seed. A band is one standard deviation either side, or in "
     "the experiments on learning the 95% interval of the mean."
 )
+_BUILT_IN = (
+    "A result that is built in meets its criterion, but follows directly from a parameter, timer "
+    "or threshold. It is no evidence for the theory."
+)
 _COLUMNS = ("Claim", "Criterion", "Ours", "Published", "Verdict")
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 76em; margin: 2em auto; padding: 0 1em }
@@ -25,6 +29,7 @@ table { border-collapse: collapse; width: 100% }
 th, td { border-top: 1px solid #ddd; padding: .4em .6em; text-align: left; vertical-align: top }
 nav { columns: 22em }
 .holds { color: #00704f }
+.built-in, .partly-built-in { color: #555 }
 .fails { color: #b34700 }
 """
 
@@ -45,9 +50,9 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
             save_figure(finding, path := folder / f"{experiment.name}.png")
             pixels = base64.b64encode(path.read_bytes()).decode()
             image = f'<img alt="{title}" src="data:image/png;base64,{pixels}">'
-        links.append(f'<div>{_mark(finding.holds)} <a href="#{name}">{title}</a></div>')
+        links.append(f'<div>{_mark(finding.verdict)} <a href="#{name}">{title}</a></div>')
         sections += [
-            f'<h2 id="{name}">{title}: {_mark(finding.holds)}</h2>',
+            f'<h2 id="{name}">{title}: {_mark(finding.verdict)}</h2>',
             f"<p>{escape(experiment.protocol)}</p>",
             image,
             _table(finding),
@@ -58,6 +63,7 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
         f"<title>{_TITLE}</title><style>{_STYLE}</style><h1>{_TITLE}</h1>",
         f"<p><b>{escape(reproduction.headline)}</b> All use the default parameters of reflex-aif "
         f"{__version__}: an experiment changes only its protocol and its lesion or control.</p>",
+        f"<p>{_BUILT_IN}</p>",
         f"<p>{_KEY}</p>" if figures else "",
         f"<nav>{''.join(links)}</nav>",
         *sections,
@@ -66,8 +72,8 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
     (folder / "index.html").write_text("\n".join(page), encoding="utf-8")
 
 
-def _mark(holds: bool) -> str:
-    return f'<b class="{verdict(holds).lower()}">{verdict(holds)}</b>'
+def _mark(words: str) -> str:
+    return f'<b class="{words.lower().replace(" ", "-")}">{words}</b>'
 
 
 def _table(finding: Finding) -> str:
@@ -75,7 +81,9 @@ def _table(finding: Finding) -> str:
     for check in finding.checks:
         known = check.published or ("" if check.control else "Known only as a pattern")
         texts = (labelled(check), check.criterion, check.ours, known)
-        rows.append("".join(f"<td>{c}</td>" for c in (*map(escape, texts), _mark(check.holds))))
+        rows.append("".join(f"<td>{c}</td>" for c in (*map(escape, texts), _mark(verdict(check)))))
+        if check.built_in:
+            rows.append(f'<td></td><td colspan="4" class="built-in">{escape(check.built_in)}</td>')
         if check.reason:
             rows.append(f'<td></td><td colspan="4" class="fails">{escape(check.reason)}</td>')
     return "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"

@@ -81,6 +81,7 @@ def judge(data: Data) -> list[Check]:
             f"{bend:.3f}",
             bend <= 0.057,
             f"0.035, quartiles 0.018 to 0.057 ({STROKES})",
+            built_in="The goal prior expects a straight path",
         ),
         Check(
             "Speed is bell-shaped",
@@ -88,6 +89,7 @@ def judge(data: Data) -> list[Check]:
             f"{ratio:.2f}",
             1.45 <= ratio <= 1.95,
             "1.56 in the same pen strokes",
+            built_in="The goal prior expects a path of minimum jerk",
         ),
         Check(
             "A fast reach has three bursts",

@@ -14,6 +14,8 @@ from reflex_aif.output.manifest import write_summary
 from reflex_aif.output.text import table_writer
 from reflex_aif.parallel import outcomes
 
+HOLDS, BUILT_IN, FAILS = "holds", "built in", "FAILS"
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -25,14 +27,24 @@ class Finding:
     def holds(self) -> bool:
         return all(check.holds for check in self.checks)
 
+    @property
+    def verdict(self) -> str:
+        """A control cannot make an experiment hold whose every claim is built in."""
+        if not self.holds:
+            return FAILS
+        if all(check.built_in for check in self.checks if not check.control):
+            return BUILT_IN
+        return f"partly {BUILT_IN}" if any(check.built_in for check in self.checks) else HOLDS
+
     def __str__(self) -> str:
-        lines = [f"{self.experiment.title} ({self.experiment.name}): {verdict(self.holds)}"]
+        lines = [f"{self.experiment.title} ({self.experiment.name}): {self.verdict}"]
         for check in self.checks:
-            lines.append(f"  {verdict(check.holds)}  {labelled(check)}")
+            lines.append(f"  {verdict(check):8}  {labelled(check)}")
             details = {
                 "ours": check.ours,
                 "needs": check.criterion,
                 "known": check.published,
+                "given": check.built_in,
                 "why": check.reason,
             }
             lines += [
@@ -58,22 +70,29 @@ class Reproduction:
         failing = [finding.experiment.name for finding in self.findings if not finding.holds]
         count, seeds = len(self.findings), self.seeds
         over = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-        text = f"Experiments that hold: {count - len(failing)} of {count}, on {over}."
+        text = f"Experiments that pass: {count - len(failing)} of {count}, on {over}."
+        verdicts = [verdict(check) for finding in self.findings for check in finding.checks]
+        if BUILT_IN in verdicts:
+            text += f" Checks that are built in: {verdicts.count(BUILT_IN)} of {len(verdicts)}."
         text += f" Failing: {', '.join(failing)}." if failing else ""
         return text + (f" Interrupted: {', '.join(self.unfinished)}." if self.unfinished else "")
 
     def write(self, folder: Path) -> None:
         """Put checks.csv and summary.json in an empty folder."""
-        header = ["experiment", *(field.name for field in fields(Check))]
+        header = ["experiment", *(field.name for field in fields(Check)), "verdict"]
         with table_writer(folder / "checks.csv", header) as table:
             for finding in self.findings:
                 for check in finding.checks:
                     cells = (c if isinstance(c, str) else int(c) for c in astuple(check))
-                    table.writerow([finding.experiment.name, *cells])
+                    table.writerow([finding.experiment.name, *cells, verdict(check)])
         experiments = {
             finding.experiment.name: {
                 "holds": finding.holds,
-                "checks": [asdict(c) | {"holds": bool(c.holds)} for c in finding.checks],
+                "verdict": finding.verdict,
+                "checks": [
+                    asdict(c) | {"holds": bool(c.holds), "verdict": verdict(c)}
+                    for c in finding.checks
+                ],
             }
             for finding in self.findings
         }
@@ -87,8 +106,10 @@ class Reproduction:
         write_summary(folder, summary)
 
 
-def verdict(holds: bool) -> str:
-    return "holds" if holds else "FAILS"
+def verdict(check: Check) -> str:
+    if not check.holds:
+        return FAILS
+    return BUILT_IN if check.built_in else HOLDS
 
 
 def labelled(check: Check) -> str:

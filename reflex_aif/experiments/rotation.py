@@ -43,6 +43,7 @@ def judge(data: Data) -> list[Check]:
             f"aim {aim[early]:.1f}° then {aim[late]:.1f}°; "
             f"implicit {implicit[early]:.1f}° then {implicit[late]:.1f}°",
             aim[early] > implicit[early] and aim[late] < implicit[late],
+            built_in="The aim is switched on by a threshold, set so that this rotation passes it",
         ),
         Check(
             "An after-effect remains, and washes out",

@@ -60,6 +60,7 @@ def judge(data: Data) -> list[Check]:
             bool(0.8 <= slope <= 1.2),
             "A pattern only (van Beers et al. 1999). That the weights depend on direction is "
             "not tested",
+            built_in="The weight is the ratio of two precisions, and both are parameters",
         ),
         Check(
             "The real hand drifts toward the seen one",

@@ -69,6 +69,7 @@ def judge(data: Data) -> list[Check]:
             bool(abs(control) < long.mean() / 2),
             control=True,
             reason="The intact arm has no positive effect to remove" if long.mean() <= 0 else "",
+            built_in="The brain's delay is a parameter, and here it outlasts the epoch",
         ),
     ]
 

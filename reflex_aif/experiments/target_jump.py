@@ -64,9 +64,10 @@ def judge(data: Data) -> list[Check]:
         Check(
             "The correction starts after a human latency",
             "the sideways velocity departs by 10 mm/s after 145 to 174 ms",
-            f"{latency:.0f} ms (the planning time was fitted to this)",
+            f"{latency:.0f} ms",
             145 <= latency <= 174,
             "145 to 174 ms (Prablanc & Martin 1992)",
+            built_in="The agent waits for vision's delay and a planning time, fitted to this",
         ),
         Check(
             "It is smooth and complete",
@@ -80,6 +81,7 @@ def judge(data: Data) -> list[Check]:
             f"{control - latency:.0f} ms later",
             40 <= control - latency <= 60,
             control=True,
+            built_in="Vision's delay is added to that wait",
         ),
     ]
 

@@ -49,6 +49,7 @@ def judge(data: Data) -> list[Check]:
             f"{latency:.0f} ms, given a spinal loop of 25 ms",
             bool(20 <= latency <= 50),
             "20 to 50 ms (Pruszynski & Scott 2012)",
+            built_in="The spinal loop's delay is a parameter",
         ),
         Check(
             "It grows with precision",
@@ -56,6 +57,7 @@ def judge(data: Data) -> list[Check]:
             f"{listed(sizes.mean(axis=0), '.2f')}; in {tally(grows)}",
             in_most(grows),
             "A pattern only, from a simulation (Adams, Shipp & Friston 2013)",
+            built_in="The reflex's gain is in proportion to that precision",
         ),
         Check(
             "Without afferents there is no reflex",

@@ -58,6 +58,7 @@ def judge(data: Data) -> list[Check]:
             f"biceps {felt[0]:.1f}°, triceps {felt[1]:.1f}°; in {tally(feels)}",
             in_most(feels),
             "Up to 40° (Goodwin et al. 1972)",
+            built_in="Vibration adds a set length to the spindles' signal",
         ),
         Check(
             "Unseen reaches end with that muscle too short",
