@@ -29,7 +29,7 @@ class Joints(Term):
     doubt: float
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        position, velocity, force = (1e-3, 2e-2, 0.03) if arm.muscles else (1e-6, 2e-4, 1e-3)
+        position, velocity, force = (2e-2, 5e-2, 0.03) if arm.muscles else (1e-6, 2e-4, 1e-3)
         self.least[:2, : arm.joints] = (position * arm.travel) ** 2, (velocity * arm.travel) ** 2
         self.least[FORCE], self.last[:], self.last_change[:] = force**2, math.nan, math.nan
         self.doubt = 1.0
