@@ -11,10 +11,9 @@ from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
 from reflex_aif.inference.errors import involve
 
-PARTS = (
-    (0.3, 30.0),
-    (2.5, 5000.0),
-)  # a fast and a slow one: the spread in N s/m, and lifetime in s
+# The spread in N s/m and the lifetime in s of a fast part, and of a slow one. The fast one takes
+# the blame for a single odd reach, which would otherwise undo much of what the slow one has learnt.
+PARTS = ((3.0, 1.0), (2.5, 1e5))
 SILENT = 1e-4  # of a unit's tuning, under which it is left out
 
 
