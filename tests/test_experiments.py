@@ -119,6 +119,24 @@ def test_every_check_can_hold_and_can_fail(name):
         assert not judge(data | spoil(data))[i].holds, checks[i].claim
 
 
+@pytest.mark.parametrize(
+    ("name", "built_in", "verdict"),
+    [
+        ("tendon-tap", [0, 1], "built in"),
+        ("target-jump", [0, 2], "partly built in"),
+        ("attenuation", [1], "partly built in"),
+        ("vibration", [0], "partly built in"),
+        ("reaching", [1, 2], "partly built in"),
+        ("deafferentation", [], "holds"),
+    ],
+)
+def test_a_result_that_follows_from_a_parameter_is_called_built_in(name, built_in, verdict):
+    experiment, data = EXPERIMENTS[name], passing(name)
+    checks = experiment.judge(data)
+    assert [i for i, check in enumerate(checks) if check.built_in] == built_in
+    assert Finding(experiment, data, checks).verdict == verdict
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SPOILERS)
 def test_one_seed_is_judged_and_drawn(name, tmp_path):

@@ -81,7 +81,7 @@ def test_the_same_picks_repeat_a_plain_run(hold):
 
 
 def test_actions_scale_and_senses_come_late(kuka):
-    changes = BRIEF | {"proprioception.delay": 0.007, "record.rate": 1000}
+    changes = BRIEF | {"hardware.profile": "ideal", "proprioception.delay": 0.007, "record.rate": 1000}
     weight = kuka.inverse_dynamics(kuka.start, np.zeros(7), np.zeros(7))
     with make(DRIVE, "one-reach", changes, ticks_per_step=20) as env:
         env.reset(seed=0)
@@ -103,7 +103,8 @@ def test_actions_span_the_excitations_and_max_torque():
         env.reset(seed=0)
         env.step([-1, 1, 0, 0.5, -1, -1])
         assert list(env.results().trace["muscle_excitation"][0]) == [0, 1, 0.5, 0.75, 0, 0]
-    with make(DRIVE, "one-reach", max_torque=[1e3, 9, 9, 9, 1, 1, 0.1], ticks_per_step=1) as env:
+    ideal, most = {"hardware.profile": "ideal"}, [1e3, 9, 9, 9, 1, 1, 0.1]
+    with make(DRIVE, "one-reach", ideal, max_torque=most, ticks_per_step=1) as env:
         env.reset(seed=0)
         env.step(np.full(7, -0.5))
         assert list(-2 * env.results().trace["torque"][0]) == [300, 9, 9, 9, 1, 1, 0.1]
@@ -117,8 +118,8 @@ def test_seeds_change_the_noise_and_the_target():
     assert len({first["target"].tobytes() for first in firsts}) == 3
 
 
-@pytest.mark.parametrize("scene", ["one-reach", "human-targets"])
-@pytest.mark.parametrize("ticks", [1, 20])
+@pytest.mark.parametrize("scene", ["one-reach", "three-targets", "human-targets"])
+@pytest.mark.parametrize("ticks", [1, 10, 20])
 def test_our_controller_hits_from_the_observations_alone(scene, ticks):
     changes = {"task.trials": 1, "task.hold_time": 0.1, "task.return_time": 0.02}
     with make(DRIVE, scene, changes, ticks_per_step=ticks) as env:

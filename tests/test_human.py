@@ -1,15 +1,15 @@
-"""The human arm's circuit: reflexes, vision, learning as a gradient, and the other commands."""
+"""The human arm's circuit: reflexes, vision, learning, and the other commands."""
 
 import numpy as np
 import pytest
-from helpers import derivatives, straying
-from reflex_aif.brain.sight import OFFSET_LIFETIME, OFFSET_PRECISION
+from helpers import step, straying
 
 import reflex_aif as aif
-from reflex_aif import descending
-from reflex_aif.brain import visuomotor
-from reflex_aif.controller.nervous_system import free_energy
+from reflex_aif.arm.muscles import HUMAN
+from reflex_aif.brain.senses.cursor import FELT_SPREAD
+from reflex_aif.experiments import stretch
 from reflex_aif.experiments.base import home, reach, ring
+from reflex_aif.world.muscular import MuscularWorld
 
 BICEPS, TRICEPS = 4, 5
 
@@ -67,72 +67,34 @@ def test_the_believed_hand_lies_between_the_felt_and_the_seen_by_their_precision
     changes = {"vision.offset": [0.01, 0, 0], "controller.visual_precision": precision}
     end = reach([home()], 0, changes | {"task.window": 6, "muscles.noise": 0}).reach(0)
     share = (end["believed_hand_position"] - end["hand_position"])[-1, 0] / 0.01
-    gain = precision / OFFSET_PRECISION / 0.004
-    assert share == pytest.approx(gain / (gain + 1 / OFFSET_LIFETIME), abs=0.04)
+    assert share == pytest.approx(precision / (precision + FELT_SPREAD**-2), abs=0.04)
 
 
-@pytest.fixture(scope="module")
-def states():
-    """Just before and after an update, mid-reach, with a rotated cursor and a curl field."""
-    scene = {
-        "arm": {"model": "human"},
-        "blocks": [{"trials": 3, "rotation_deg": 30, "curl": 10}],
-        "targets": [{"position": ring(0.12, [80])[0].tolist()}],
-    }
-    with aif.Simulation(scene) as simulation:
-        simulation.step(2 * 2100 + 840)
-        before = simulation.controller.state.copy()
-        simulation.step()
-        return before, simulation.controller.state
+def test_yielding_lowers_the_long_latency_response_only_if_perception_moves_the_prediction():
+    def effect(changes):
+        resisting, yielding = stretch._responses(0, changes)[:, stretch.BEFORE :]
+        return (resisting - yielding)[50:100].mean()
+
+    intact = effect({})
+    assert intact > 0.002
+    assert effect({"controller.sensory_precision": 0}) < intact / 5
+    assert abs(effect({"lesions.attenuation_lost": True})) < intact / 5
 
 
-def test_vision_leaves_posture_and_offset_where_the_gradient_vanishes(states):
-    state = states[1].copy()
-    posture, sight = state.brain.posture, state.limb.sight
-    beliefs = [posture.belief[0, :2], posture.belief[1, :2], sight.offset[:2]]
-    after = [derivatives(state, values, 1e-5)[0] for values in beliefs]
-    posture.belief[:], sight.offset[:] = sight.before, sight.prior_offset
-    for values, slope in zip(beliefs, after, strict=True):
-        assert abs(slope).max() < 1e-5 * abs(derivatives(state, values, 1e-5)[0]).max()
-
-
-def test_the_map_and_the_aim_learn_by_the_gradient_of_the_same_free_energy(states):
-    state = states[1].copy()
-    mapping = state.limb.visuomotor
-    taken, aimed = mapping.weights - mapping.prior, mapping.aim - mapping.prior_aim
-    mapping.weights[:], mapping.aim = mapping.prior, mapping.prior_aim
-    assert abs(taken).max() > 1e-5
-    for part, variance in enumerate(visuomotor.VARIANCES):
-        slope, _ = derivatives(state, mapping.weights[part], 1e-4)
-        np.testing.assert_allclose(taken[part], -variance * slope, rtol=1e-3, atol=1e-10)
-    ends = []
-    for step in (1e-4, -1e-4):
-        mapping.aim = mapping.prior_aim + step
-        ends.append(free_energy(state))
-    assert aimed == pytest.approx(-visuomotor.AIM_RATE * (ends[0] - ends[1]) / 2e-4, rel=1e-4)
-    assert aimed != 0
-
-
-def test_the_force_field_is_learnt_by_the_same_free_energy(states):
-    state = states[1].copy()
-    load = state.brain.load
-    field = load.belief[8 : load.causes : 3]
-    after, _ = derivatives(state, field, 1e-3)
-    load.belief[:] = load.prior
-    assert abs(after).max() < 1e-4 * abs(derivatives(state, field, 1e-3)[0]).max()
-
-
-def test_drive_to_the_muscles_is_the_gradient_through_the_afferents(states):
-    state, old = states[1].copy(), states[0].spine.drive[:6]
-    new = state.spine.drive[:6].copy()
-    state.spine.drive[:6] = old
-    gradient = (
-        -descending.POSITION_PER_DRIVE * derivatives(state, state.sensed[0, :6], 1e-4)[0]
-        - descending.VELOCITY_PER_DRIVE * derivatives(state, state.sensed[1, :6], 1e-3)[0]
-        + derivatives(state, state.spine.drive[:6], 0.1)[0]
-    )
-    expected = np.maximum(old - gradient / descending.DRIVE_PRECISION, 0)
-    np.testing.assert_allclose(new, expected, rtol=1e-6, atol=1e-6)
+@pytest.mark.parametrize("rate", [100, 500])
+def test_it_reaches_in_a_loop_of_ones_own_at_a_lower_rate(rate):
+    arm, [target] = aif.load_arm("human"), ring(0.12, [30])
+    world = MuscularWorld(arm, HUMAN, 0.025, 0.0, np.random.SeedSequence(0), 0.38, 0.08)
+    agent, path = aif.ActiveInference(arm, rate=rate), []
+    agent.reach(target, 0.6)
+    for _ in range(rate):
+        excitation = agent.act(world.afferents)
+        for _ in range(1000 // rate):
+            step(world, excitation)
+        path.append(world.hand_position.copy())
+    assert np.linalg.norm(path[-1] - target) < 3e-3
+    assert 0.1 < np.linalg.norm(path[rate // 3] - home()) / 0.12 < 0.7
+    assert straying(np.array(path), target) < 0.057
 
 
 def test_a_controller_in_joint_torques_drives_the_muscles():
@@ -187,9 +149,11 @@ def test_a_strong_field_is_learnt_and_not_taken_for_a_payload(curl):
     assert abs(results.trials["implicit_deg"]).max() < 3
 
 
-def test_noisy_spindles_teach_the_map_nothing():
-    changes = {"task.trials": 30, "proprioception.noise": 0.001}
-    trials = reach(ring(0.1, [90]), 0, changes).trials
+def test_noisy_spindles_teach_no_map_and_no_load():
+    changes = {"task.trials": 30, "proprioception.noise": 0.002}
+    results = reach(ring(0.1, [90]), 0, changes)
+    trials = results.trials
+    assert abs(results.trace["believed_payload"][-1]) < 0.3
     assert abs(trials["implicit_deg"]).max() < 2
     assert np.median(trials["endpoint_error"]) < 5e-3
 

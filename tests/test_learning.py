@@ -48,6 +48,7 @@ def test_the_drift_ends_where_proprioception_balances_vision():
 def test_the_kuka_mends_wrong_masses_within_ten_reaches(seed):
     changes = {
         "world.mass_scale": np.random.default_rng(seed).uniform(0.7, 1.3, 7).tolist(),
+        "hardware.profile": "ideal",
         "proprioception.delay": 0.02,
         "record.rate": 1000,
         "targets": [{"position": [0.5, 0.3, 0.5]}],

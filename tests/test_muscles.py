@@ -5,11 +5,11 @@ import pytest
 from helpers import step
 from hypothesis import given
 from hypothesis import strategies as st
-from reflex_aif.brain.musculature import Recruitment, recruit
 from scipy.optimize import minimize
 
 import reflex_aif as aif
 from reflex_aif.arm.muscles import HUMAN, Muscles, Stretch, activate, strength, stretch
+from reflex_aif.brain.recruitment import Recruitment, share_out
 from reflex_aif.world.muscular import MuscularWorld
 
 MUSCLES = HUMAN.fill(Muscles.new()[0])
@@ -63,7 +63,7 @@ def test_a_muscle_only_pulls(m, length, speed):
 def test_activation_has_its_time_constants(start, excitation, ticks):
     activation = start
     for _ in range(ticks):
-        activation = activate(activation, excitation, 0.0)
+        activation = activate(activation, excitation, 0.0, 1e-3)
     assert abs(activation - excitation) == pytest.approx(1 / np.e, rel=0.04)
 
 
@@ -101,7 +101,7 @@ def test_passive_motion_never_gains_energy(start):
 def test_recruitment_finds_the_least_effort_that_gives_the_torque(q, torque):
     plan = Recruitment.new()[0]
     plan.stretch = stretched(q)
-    recruit(plan, MUSCLES, torque, 0.02, 1.0)
+    share_out(plan, MUSCLES, torque, 0.02, 1.0)
     arms, least, peak = plan.stretch.arms[:6, :2], plan.least[:6], HUMAN.peak_force
     np.testing.assert_allclose(-arms.T @ plan.force[:6], torque, atol=1e-5)
     best = minimize(

@@ -5,6 +5,7 @@ import csv
 import dataclasses
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -42,6 +43,8 @@ def test_it_writes_one_page_that_holds_its_figure(tmp_path):
     checks = summary["experiments"]["tendon-tap"]["checks"]
     assert [row["ours"] for row in rows] == [check["ours"] for check in checks]
     assert [row["holds"] + row["control"] for row in rows] == ["10", "10", "11"]
+    assert [row["verdict"] for row in rows] == ["built in", "built in", "holds"]
+    assert [bool(row["built_in"]) for row in rows] == [True, True, False]
 
 
 def test_results_are_replaced_only_when_asked_and_leave_nothing_stale(tmp_path):
@@ -63,6 +66,28 @@ def test_a_failing_check_is_shown_and_exits_with_1(tmp_path, monkeypatch):
     assert "a &lt; b &amp; c" in page
     assert check.reason in page and check.reason in done.output
     assert json.loads((tmp_path / "summary.json").read_bytes())["holds"] is False
+
+
+@pytest.mark.parametrize(
+    ("holds", "built_in", "word"),
+    [(True, "", "holds"), (True, "A timer", "built in"), (False, "A timer", "FAILS")],
+)
+def test_what_is_built_in_says_so_everywhere_and_can_still_fail(
+    holds, built_in, word, tmp_path, monkeypatch
+):
+    check = Check("It is late", "20 ms", "25 ms", holds, built_in=built_in)
+    monkeypatch.setitem(EXPERIMENTS, TAP.name, dataclasses.replace(TAP, judge=lambda _: [check]))
+    done = invoke("tendon-tap", "--no-figure", out=tmp_path)
+    assert done.exit_code == (0 if holds else 1)
+    assert f"(tendon-tap): {word}\n  {word:8}  It is late" in done.output
+    page = (tmp_path / "index.html").read_text("utf-8")
+    assert set(re.findall(r'<b class="[^"]*">(.*?)</b>', page)) == {word}
+    assert ("A timer" in page) == ("A timer" in done.output) == bool(built_in)
+    with (tmp_path / "checks.csv").open(encoding="utf-8") as file:
+        [row] = csv.DictReader(file)
+    assert (row["holds"], row["built_in"], row["verdict"]) == (str(int(holds)), built_in, word)
+    summary = json.loads((tmp_path / "summary.json").read_bytes())["experiments"][TAP.name]
+    assert summary["verdict"] == summary["checks"][0]["verdict"] == word
 
 
 def test_a_divergence_fails_only_its_own_experiment():
