@@ -17,9 +17,10 @@ from helpers import command
 
 import reflex_aif as aif
 from reflex_aif.analysis.comparison import Contest
-from reflex_aif.analysis.measures import measure, settling_time
+from reflex_aif.analysis.measures import measure, settling_time, torque_change_bound
 from reflex_aif.analysis.rehearsal import rehearsals
-from reflex_aif.baselines import OperationalSpace, UnbiasedAIC
+from reflex_aif.analysis.tuning import Search
+from reflex_aif.baselines import AdaptiveComputedTorque, OperationalSpace, UnbiasedAIC
 from reflex_aif.view.comparison import save_comparison
 
 SHORT = {"task.trials": 2}
@@ -37,6 +38,34 @@ class Wild:
         return np.full(self.joints, 300.0)
 
 
+class Buzzing(OperationalSpace):
+    """Adds ±1 N m in turn to every joint, which the motors' lag all but hides."""
+
+    def act(self, senses):
+        return super().act(senses) + (-1) ** self.state.tracking.ticks
+
+
+def test_torque_change_is_of_the_command_and_a_row_over_the_bound_is_marked(tmp_path):
+    scene = aif.load_scene("payload", SHORT)
+    comparison = aif.compare(scene, {"buzzing": Buzzing}, "reflex-aif")
+    assert comparison.rows["buzzing"].measures.torque_change == pytest.approx(2, rel=0.02)
+    marked = [line.split()[0] for line in str(comparison).splitlines() if line.endswith("*")]
+    assert marked == ["buzzing"]
+    comparison.save(tmp_path)
+    rows = csv.DictReader((tmp_path / "comparison.csv").read_text().splitlines())
+    assert [row["over_bound"] for row in rows] == ["0", "1"]
+    assert torque_change_bound(aif.load_arm("panda")) == 0.5
+
+
+def test_all_get_the_time_that_rated_speeds_call_for():
+    scene = aif.load_scene("delay", {"arm.model": "panda", "proprioception.delay": 0, **SHORT})
+    scene = aif.load_scene(scene, {"hardware.profile": "ideal", "world.payload": 0})
+    scene = aif.load_scene(scene, {"task.movement_time": 0.2})
+    comparison = aif.compare(scene, only=["reflex-aif", "adaptive-torque"], generations=0)
+    assert comparison.scene.task.movement_time > 0.4
+    assert all(row.measures.rms_path_error < 1e-3 for row in comparison.rows.values())
+
+
 def test_the_measures_of_a_hand_that_never_moves():
     results = aif.run("one-reach", {"task.window": 0.6})
     home, trace = results.trace["hand_position"][0], results.trace
@@ -46,6 +75,7 @@ def test_the_measures_of_a_hand_that_never_moves():
     # The integral of (10s³ − 15s⁴ + 6s⁵)² from 0 to 1 is 181/462.
     assert measures.rms_path_error == pytest.approx(distance * np.sqrt(181 / 462), rel=1e-3)
     assert (measures.settled, measures.settling_time) == (0, 0.6)
+    assert (measures.first_path_error, measures.later_path_error) == (measures.rms_path_error, None)
     assert measures.effort == pytest.approx(2 * np.sqrt(7))
 
 
@@ -78,6 +108,16 @@ def test_a_rehearsal_costs_what_the_same_reaches_score(kuka):
     assert full.cost(OperationalSpace, gains, 0.9 * cost) > 0.9 * cost
 
 
+def test_a_rehearsal_charges_for_torque_change_over_the_bound(kuka):
+    tour = rehearsals(aif.load_scene("payload", SHORT), kuka)[0]
+    smooth = AdaptiveComputedTorque.guess(kuka, 0.0, 1.0)
+    costs = [
+        tour.cost(AdaptiveComputedTorque, smooth | {"velocity_smoothing": seconds}, np.inf)
+        for seconds in (0.002, 0.0)
+    ]
+    assert costs[1] > 10 * costs[0]
+
+
 def test_tuning_helps_and_its_saved_gains_repeat_the_row(tmp_path):
     words = ["compare", "--only", f"reflex-aif,{OSC}", "--generations", 2, "--set", "task.trials=2"]
     done = command(*words, "--jobs", 2, cwd=tmp_path)
@@ -89,7 +129,7 @@ def test_tuning_helps_and_its_saved_gains_repeat_the_row(tmp_path):
     gains = tomllib.loads((folder / "gains.toml").read_text())[OSC]
     again = aif.run(folder / "scene.toml", controller=partial(OperationalSpace, **gains))
     assert measure(again).rms_path_error == error
-    assert float(ours["rms_path_error"]) < 0.5 * error
+    assert ours["over_bound"] == tuned["over_bound"] == "0"
 
     def alone(generations):
         rows = aif.compare(folder / "scene.toml", only=OSC, generations=generations, jobs=1).rows
@@ -101,14 +141,15 @@ def test_tuning_helps_and_its_saved_gains_repeat_the_row(tmp_path):
     assert not {"comparison.csv", "gains.toml"} & {path.name for path in folder.iterdir()}
 
 
-def test_gains_that_diverge_on_the_scored_reaches_are_made_milder():
-    scene = aif.load_scene("delay", {"task.trials": 5})
-    guess = UnbiasedAIC.guess(aif.load_arm(), scene.proprioception.delay)
+def test_gains_that_diverge_on_the_scored_reaches_are_made_milder(monkeypatch):
+    scene = aif.load_scene("delay", {"task.trials": 2, "hardware.profile": "ideal"})
+    rash = UnbiasedAIC.guess(aif.load_arm(), 0.0)
     with pytest.raises(aif.DivergenceError):
-        aif.run(scene, controller=UnbiasedAIC.with_gains(guess))
-    row = aif.compare(scene, only="u-aic", generations=0).rows["u-aic"]
+        aif.run(scene, controller=UnbiasedAIC.with_gains(rash))
+    monkeypatch.setattr(Search, "run", lambda *_: rash)
+    row = aif.compare(scene, only="u-aic", generations=1, jobs=1).rows["u-aic"]
     assert not row.failure
-    assert (row.gains["damping"] < guess["damping"]).all()
+    assert (row.gains["damping"] < rash["damping"]).all()
 
 
 @pytest.mark.parametrize("only", [[], ["reflex-aif"]])

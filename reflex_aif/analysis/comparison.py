@@ -4,15 +4,18 @@ import contextlib
 import math
 from collections.abc import Callable, Iterable, Mapping
 
-from reflex_aif.analysis.measures import measure
+import numpy as np
+
+from reflex_aif.analysis.measures import measure, torque_change_bound
 from reflex_aif.analysis.rehearsal import rehearsals
 from reflex_aif.analysis.table import Comparison, Row
-from reflex_aif.analysis.tuning import Search, retreat, stages
+from reflex_aif.analysis.tuning import Search, best_guess, retreat, stages
 from reflex_aif.arm.model import Arm
 from reflex_aif.baselines import BASELINES
 from reflex_aif.baselines.base import Gains
 from reflex_aif.checks import check_whole
-from reflex_aif.errors import DivergenceError, InputError, unknown
+from reflex_aif.controller.active_inference import ActiveInference
+from reflex_aif.errors import DivergenceError, InputError, SensorFault, unknown
 from reflex_aif.limits import RATE
 from reflex_aif.parallel import check_workers, process_pool
 from reflex_aif.protocol import Factory, Guest
@@ -25,7 +28,7 @@ from reflex_aif.simulation import SceneSource, Simulation
 OURS = "reflex-aif"
 BUILT_IN = (OURS, *BASELINES)
 GENERATIONS = 9
-CAUTION = 0.1  # s of delay beyond the true one, for which mild gains are made
+LEISURE = 1.1  # times what a reach needs, if it needs more than the scene gives
 MAX_GENERATIONS = 10_000
 MAX_SECONDS = 1000  # that a scene lasts: each run is recorded at every millisecond
 MAX_TRIAL_SECONDS = 30  # the search plays thousands of trials
@@ -49,7 +52,7 @@ class Contest:
         scene = load_scene(scene, {"task.order": "cycle", "record.rate": RATE})
         _check_plain(scene)
         self._arm, self.arm_files = scene_arm(scene), read_arm_files(scene)
-        self.scene = completed(scene, self._arm)
+        self.scene = completed(_unhurried(scene, self._arm), self._arm)
         _check_length(self.scene)
         check_whole("generations", generations, 0, MAX_GENERATIONS)
         check_workers(jobs)
@@ -90,22 +93,21 @@ class Contest:
                 report(end - done)
         whole = len(rows) == len(self._untuned) + len(self._guesses)
         status = "finished" if whole else "interrupted"
-        return Comparison(self.scene, rows, self._generations, status, self.arm_files)
+        bound = torque_change_bound(self._arm)
+        return Comparison(self.scene, rows, self._generations, status, bound, self.arm_files)
 
     def _tune_and_play(self, scene: Scene, name: str, report: Callable[..., None]) -> Row:
-        kind = BASELINES[name]
-        tuned = guess = self._guesses[name]
+        kind, arm, delay = BASELINES[name], self._arm, scene.proprioception.delay
+        tuned = self._guesses[name]
         if self._generations:
+            tour, full = rehearsals(scene, arm)
             with process_pool(self._jobs, batch_size=2) as pool:
-                tuned = Search(kind, guess, pool, report).run(
-                    *rehearsals(scene, self._arm), self._generations, scene.seed
-                )
+                search = Search(kind, best_guess(kind, arm, delay, tour), pool, report)
+                tuned = search.run(tour, full, self._generations, scene.seed)
         if not (row := self._play(scene, name, kind.with_gains(tuned), tuned, report)).failure:
             return row
-        mild = kind.guess(self._arm, self.scene.proprioception.delay + CAUTION)
-        rows = [
-            self._play(scene, name, kind.with_gains(g), g, report) for g in retreat(tuned, mild)
-        ]
+        milder = retreat(kind, arm, delay, tuned)
+        rows = [self._play(scene, name, kind.with_gains(g), g, report) for g in milder]
         return min(rows, key=lambda row: row.measures.rms_path_error if row.measures else math.inf)
 
     def _play(
@@ -117,12 +119,17 @@ class Contest:
         report: Callable[[int], None],
     ) -> Row:
         with Simulation(scene, factory) as simulation:
-            with contextlib.suppress(DivergenceError):
-                while not simulation.done:
-                    report(0)
-                    simulation.step(500)
-            results = simulation.results()
-            measures = None if results.failure else measure(results)
+            world = simulation.world
+            drives = np.empty((simulation.total_ticks, len(world.drive)))
+            with contextlib.suppress(DivergenceError, SensorFault):
+                for tick, drive in enumerate(drives):
+                    if tick % 500 == 0:
+                        report(0)
+                    simulation.step()
+                    drive[:] = world.drive
+            results, effort = simulation.results(), self._arm.effort
+            commands = None if self._arm.muscles else drives.clip(-effort, effort)
+            measures = None if results.failure else measure(results, commands)
             return Row(name, simulation.trials_judged, measures, results.failure, gains)
 
 
@@ -140,6 +147,15 @@ def compare(
     processes; at 0 its gains are just scaled to the arm's inertia and the delay.
     """
     return Contest(scene, controllers or {}, only, generations, jobs).run()
+
+
+def _unhurried(scene: Scene, arm: Arm) -> Scene:
+    """Give every controller the time that the slowest reach needs, to the next 50 ms."""
+    brain, asked = ActiveInference(arm), scene.task.movement_time
+    needed = max(brain.time_needed(target.position, asked) for target in scene.targets)
+    if needed == asked:
+        return scene
+    return load_scene(scene, {"task.movement_time": math.ceil(20 * LEISURE * needed) / 20})
 
 
 def _chosen(only: Iterable[str] | None) -> list[str]:

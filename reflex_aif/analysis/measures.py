@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
 from reflex_aif.results import Results
 from reflex_aif.scene.schema import Scene
 
 SETTLED = 0.002  # m from the target
+ROUGHEST = 0.0075  # of the joints' RMS strength, a tick
 _OF_A_BLOCK = ("hand_angle_deg", "sideways_error", "endpoint_error")
 
 
@@ -29,6 +31,16 @@ def settling_time(time: Array, distance: Array) -> float:
     return float(time[first]) if first < len(time) else np.nan
 
 
+def torque_change(commands: Array) -> float:
+    """N m: the RMS change from one tick to the next, over all joints. A row is a tick."""
+    return float(np.sqrt(np.square(np.diff(commands, axis=0)).mean()))
+
+
+def torque_change_bound(arm: Arm) -> float:
+    """The `torque_change` under which controllers are compared. It is 0.5 N m on the Panda."""
+    return float(f"{ROUGHEST * np.sqrt(np.square(arm.strength).mean()):.2g}")
+
+
 @dataclass(frozen=True, eq=False)
 class Measures:
     rms_path_error: float  # m, from where the minimum-jerk path is at the same moment
@@ -36,12 +48,27 @@ class Measures:
     settling_time: float  # s, the mean; a reach that never settles counts as its whole window
     settled: int  # reaches
     effort: float  # N m, the RMS length of the vector of torques
+    torque_change: float  # N m RMS a tick, over the whole run
     error_by_time: Array  # m, the RMS path error at each millisecond after onset
     error_by_trial: Array  # m
 
+    @property
+    def first_path_error(self) -> float:
+        return float(self.error_by_trial[0])
 
-def measure(results: Results) -> Measures:
-    """For a finished run that was recorded at every millisecond."""
+    @property
+    def later_path_error(self) -> float | None:
+        """m RMS, over every reach but the first. None if there is no other."""
+        later = self.error_by_trial[1:]
+        return float(np.sqrt(np.square(later).mean())) if len(later) else None
+
+
+def measure(results: Results, commands: Array | None = None) -> Measures:
+    """For a finished run that was recorded at every millisecond.
+
+    `commands` are the torques that were asked for. Without them, the torque's change is that of
+    what the actuators gave, which their lag has smoothed.
+    """
     scene, home = results.scene, results.trace["hand_position"][0]
     squares, settling, torques = [], [], []
     for trial, target in enumerate(results.trials["target"]):
@@ -57,6 +84,7 @@ def measure(results: Results) -> Measures:
         settling_time=float(np.nan_to_num(settling, nan=scene.task.judged_after).mean()),
         settled=int(np.isfinite(settling).sum()),
         effort=float(np.sqrt(np.mean(torques))),
+        torque_change=torque_change(results.trace["torque"] if commands is None else commands),
         error_by_time=np.sqrt(np.mean(squares, axis=0)),
         error_by_trial=np.sqrt(np.mean(squares, axis=1)),
     )

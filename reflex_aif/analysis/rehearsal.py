@@ -1,10 +1,11 @@
 """The reaches on which baselines are tuned: the scene's conditions, with other targets."""
 
-from typing import NamedTuple
+import math
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from reflex_aif.analysis.measures import minimum_jerk
+from reflex_aif.analysis.measures import torque_change_bound
 from reflex_aif.arm.model import Arm
 from reflex_aif.baselines.base import Baseline, Gains
 from reflex_aif.compiled import Array
@@ -18,7 +19,9 @@ STRIDE = 10  # ticks between looks at the hand
 TRIALS = 10  # at most, in the full rehearsal
 STOPS = 5  # at most, on the tour
 DWELL = 0.15  # s at each
-STRAIN = 100.0  # on the tour, a squared error counts this many times while an actuator saturates
+DIVERGED = 1e9  # arm's lengths
+MARGIN = 0.95  # of the bound on torque change, since other reaches will differ a little
+PENALTY = 4  # the power of the excess over that, by which a cost is multiplied
 
 
 class Leg(NamedTuple):
@@ -31,10 +34,8 @@ class Leg(NamedTuple):
 class Rehearsal:
     """A series of reaches. To the simulation it is one long trial, whose goal this moves."""
 
-    def __init__(
-        self, scene: Scene, home: Array, legs: list[Leg], seed: int, strain: float = 1.0
-    ) -> None:
-        self.legs, self._strain = legs, strain
+    def __init__(self, scene: Scene, home: Array, legs: list[Leg], seed: int, bound: float) -> None:
+        self.legs, self._bound = legs, bound
         onsets = np.cumsum([0, *(leg.length for leg in legs)]) / RATE
         self.scene = scene.model_copy(
             update={
@@ -57,39 +58,44 @@ class Rehearsal:
         )
 
     def cost(self, kind: type[Baseline], gains: Gains, ceiling: float) -> float:
-        """RMS path error in m. A run stops once it must end above `ceiling`, and is extrapolated.
+        """RMS distance in m from the reference, raised if the torque changes by over the bound.
 
+        The reference is the minimum-jerk path, wherever the joints' speeds allow that.
+        A run stops once it must end above `ceiling`, and is extrapolated.
         A diverged run costs many arm's lengths, and the more the sooner it diverged.
         """
         duration, total, share = self.scene.task.movement_time, 0.0, 0.0
+        whole = sum(leg.length for leg in self.legs)
         with Simulation(self.scene, kind.with_gains(gains)) as simulation:
-            world = simulation.world
-            start = world.hand_position
+            world, controller = simulation.world, cast(Baseline, simulation.controller)
+            tracking = controller.state.tracking
+            planned, allowed = tracking.reference.pose.hand, world.arm.joints * self._bound**2
+
+            def penalty(count: int) -> float:
+                excess = tracking.squared_changes / (count * allowed * MARGIN**2)
+                return float(max(excess, 1.0) ** (PENALTY / 2))
+
             try:
                 for goal, length, weight, _ in self.legs:
-                    simulation.controller.reach(goal, duration)
-                    onset, looks = world.ticks, np.arange(length, 0, -STRIDE)[::-1]
-                    ideal = minimum_jerk(start, goal, looks / RATE, duration)
-                    for look, point in zip(looks.tolist(), ideal, strict=True):
-                        simulation.step(onset + look - world.ticks)
-                        error = world.hand_position - point
-                        strained = (abs(world.senses.force) >= world.arm.effort).any()
-                        factor = self._strain if strained else 1.0
-                        total += factor * weight / len(looks) * float(error @ error)
+                    controller.reach(goal, duration)
+                    onset, looks = world.ticks, range(length, 0, -STRIDE)[::-1]
+                    for look in looks:
+                        simulation.step(onset + look - 1 - world.ticks)
+                        hand = world.hand_position
+                        simulation.step()  # in which the reference comes to that same moment
+                        total += weight / len(looks) * math.dist(hand, planned) ** 2
                         share += weight / len(looks)
-                        if total > ceiling * ceiling:
-                            return float(np.sqrt(total / min(share, 1.0)))
-                    start = goal
+                        if math.sqrt(total) * penalty(whole) > ceiling:
+                            return math.sqrt(total / min(share, 1.0)) * penalty(world.ticks)
             except DivergenceError:
-                return 10 * world.arm.length * (2 - world.ticks / simulation.total_ticks)
-        return float(np.sqrt(total))
+                return DIVERGED * world.arm.length * (2 - world.ticks / simulation.total_ticks)
+            return math.sqrt(total) * penalty(whole)
 
 
 def rehearsals(scene: Scene, arm: Arm) -> tuple[Rehearsal, Rehearsal]:
     """A quick tour for the search, and a full rehearsal, timed as the scene is.
 
     The tour goes from each target to the nearest next one, so that few ticks test many postures.
-    It is too brief for chatter to spoil the path, so it marks saturation down instead.
     The first reach meets the load unprepared, and counts for as much as it does in the scene.
     """
     random, task = np.random.default_rng([scene.seed, 1]), scene.task
@@ -111,7 +117,8 @@ def rehearsals(scene: Scene, arm: Arm) -> tuple[Rehearsal, Rehearsal]:
         order.append(left.pop(int(np.argmin(gaps))))
     length = ticks(task.movement_time + DWELL)
     tour = [hold, *(Leg(goals[trial], length, weight(trial, len(order)), trial) for trial in order)]
-    return Rehearsal(scene, home, tour, noise, STRAIN), Rehearsal(scene, home, full[:-1], noise)
+    bound = torque_change_bound(arm)
+    return Rehearsal(scene, home, tour, noise, bound), Rehearsal(scene, home, full, noise, bound)
 
 
 def _nearby(arm: Arm, target: Array, random: np.random.Generator) -> Array:

@@ -18,7 +18,8 @@ from reflex_aif.scene.schema import Scene
 
 FILES = ("comparison.csv", "gains.toml")  # beside the summary and the scene
 FIGURES = ("rms_path_error", "final_error", "settling_time", "settled", "effort")
-COLUMNS = ("controller", "status", "trials", *FIGURES, "failure")
+DETAILS = ("first_path_error", "later_path_error", "torque_change")
+COLUMNS = ("controller", "status", "trials", *FIGURES, "failure", *DETAILS, "over_bound")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +30,18 @@ class Row:
     failure: str
     gains: Gains  # as tuned; empty for a controller that was not
 
-    @property
-    def cells(self) -> dict[str, Any]:
+    def exceeds(self, bound: float) -> bool:
+        return self.measures is not None and self.measures.torque_change > bound
+
+    def cells(self, bound: float) -> dict[str, Any]:
+        m = self.measures
         return {
             "controller": self.controller,
-            "status": "finished" if self.measures else "diverged",
+            "status": "finished" if m else "diverged",
             "trials": self.trials,
-            **{name: getattr(self.measures, name) if self.measures else None for name in FIGURES},
+            **{name: getattr(m, name) if m else None for name in FIGURES + DETAILS},
             "failure": self.failure,
+            "over_bound": int(self.exceeds(bound)) if m else None,
         }
 
 
@@ -46,22 +51,31 @@ class Comparison:
     rows: dict[str, Row]
     generations: int
     status: str  # finished or interrupted
+    torque_change_bound: float  # N m RMS a tick
     arm_files: ArmFiles = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
         width = max(map(len, ["Controller", *self.rows]))
+        bound = self.torque_change_bound
         lines = [
-            f"{'Controller':{width}}  Path (mm)  Final (mm)  Settling (s)  Settled  Effort (N m)"
+            f"{'':{width}}  {' Path error (mm) ':-^25}    Final  Settling           Effort  Change",
+            f"{'Controller':{width}}      All    First    Later     (mm)       (s)  Settled   (N m)"
+            "   (N m)",
         ]
         for name, row in self.rows.items():
-            m = row.measures
-            figures = (
-                f"{1e3 * m.rms_path_error:9.4f}  {1e3 * m.final_error:10.4f}  "
-                f"{m.settling_time:12.3f}  {f'{m.settled}/{row.trials}':>7}  {m.effort:12.1f}"
-                if m
-                else row.failure
-            )
+            figures = row.failure
+            if m := row.measures:
+                errors = m.rms_path_error, m.first_path_error, m.later_path_error, m.final_error
+                figures = "  ".join(" " * 7 if e is None else f"{1e3 * e:7.3f}" for e in errors) + (
+                    f"  {m.settling_time:8.3f}  {f'{m.settled}/{row.trials}':>7}  {m.effort:6.1f}"
+                    f"  {m.torque_change:6.2f}{' *' * row.exceeds(bound)}"
+                )
             lines.append(f"{name:{width}}  {figures}")
+        lines.append(
+            f"Reaches take {self.scene.task.movement_time:g} s. The bound on the torque's change "
+            f"is {bound:g} N m RMS a tick"
+            + (", and * is over it." if any(r.exceeds(bound) for r in self.rows.values()) else ".")
+        )
         return "\n".join(lines)
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
@@ -70,7 +84,7 @@ class Comparison:
 
     def write(self, folder: Path) -> None:
         """Fill an empty folder."""
-        cells = [row.cells for row in self.rows.values()]
+        cells = [row.cells(self.torque_change_bound) for row in self.rows.values()]
         gains = {
             name: {key: np.asarray(value).tolist() for key, value in row.gains.items()}
             for name, row in self.rows.items()
@@ -80,5 +94,5 @@ class Comparison:
             table.writerows([inert(row[name]) for name in COLUMNS] for row in cells)
         (folder / "gains.toml").write_text(tomli_w.dumps(gains), encoding="utf-8")
         summary = {"status": self.status, "generations": self.generations, "rows": cells}
-        write_summary(folder, summary)
+        write_summary(folder, summary | {"torque_change_bound": self.torque_change_bound})
         write_files(folder, scene_files(self.scene, self.arm_files))

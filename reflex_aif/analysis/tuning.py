@@ -1,6 +1,7 @@
-"""Tuning a baseline's gains by differential evolution, for the least RMS path error."""
+"""Tuning a baseline's gains by differential evolution, for the least cost in rehearsal."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,32 @@ from joblib import Parallel, delayed
 from scipy.optimize import Bounds, differential_evolution
 
 from reflex_aif.analysis.rehearsal import Rehearsal
+from reflex_aif.arm.model import Arm
 from reflex_aif.baselines.base import Baseline, Gains
 from reflex_aif.compiled import Array
 
 POPULATION = 16
 DECADES = 3.0  # by which a gain may differ from its guess, either way
 HOPELESS = 3.0  # times the cost of its starting point, above which a newcomer's run is cut short
+GEARINGS = (1.0, 0.3, 0.1, 0.0)  # that the search may start from
+ALLOWANCES = (0.0, 0.01, 0.03)  # s of delay beyond the true one, likewise
+CAUTION = 0.1  # s of it, for which mild gains are made
 RETREAT = (0.03, 0.1, 0.2, 0.4, 0.7, 1.0)  # shares of the way to mild gains
 
 
 def stages(generations: int) -> tuple[int, int, int]:
     """The generations in each stage of a search."""
     return generations, 2 * generations, (generations + 2) // 3
+
+
+def best_guess(kind: type[Baseline], arm: Arm, delay: float, tour: Rehearsal) -> Gains:
+    """Nothing is known of the hardware, so try guesses from heavily geared to direct drive."""
+    least, best = np.inf, kind.guess(arm, delay)
+    for allowance, gearing in product(ALLOWANCES, GEARINGS):
+        guess = kind.guess(arm, delay + allowance, gearing)
+        if (cost := tour.cost(kind, guess, least)) < least:
+            least, best = cost, guess
+    return best
 
 
 class Search:
@@ -107,7 +122,8 @@ class Search:
         }
 
 
-def retreat(tuned: Gains, mild: Gains) -> Iterator[Gains]:
+def retreat(kind: type[Baseline], arm: Arm, delay: float, tuned: Gains) -> Iterator[Gains]:
     """Ever milder gains, for when the tuned ones diverge on other reaches."""
+    usual, mild = (kind.guess(arm, delay + more, 1.0) for more in (0.0, CAUTION))
     for share in RETREAT:
-        yield {name: mild[name] ** share * tuned[name] ** (1 - share) for name in mild}
+        yield {name: tuned[name] * (mild[name] / usual[name]) ** share for name in tuned}

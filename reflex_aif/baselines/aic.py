@@ -8,7 +8,7 @@ from reflex_aif.arm.algebra import clip
 from reflex_aif.arm.chain import PerJoint
 from reflex_aif.arm.model import Arm
 from reflex_aif.baselines.base import Baseline, Gains, joint_servo
-from reflex_aif.baselines.tracking import Tracking, gravity, observe
+from reflex_aif.baselines.tracking import Tracking, command, gravity, observe
 from reflex_aif.compiled import Array, Record, compiled
 from reflex_aif.limits import TIME_STEP
 
@@ -45,7 +45,7 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
     """
     s, tracking = box[0], box[0].tracking
     observe(tracking, signals, age)
-    gravity(tracking, torque)
+    gravity(tracking)
     rate = s.belief_rate
     for i in range(tracking.chain.joints):
         # Each error, weighted by its precision.
@@ -58,7 +58,8 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
         s.acceleration[i] -= TIME_STEP * rate * e1
         effort = tracking.chain.effort[i]
         s.action[i] = clip(s.action[i] - TIME_STEP * s.action_rate[i] * (q + v), -effort, effort)
-        torque[i] += s.action[i]
+        tracking.feedback[i] = s.action[i]
+    command(tracking, torque)
 
 
 class AIC(Baseline):
@@ -70,9 +71,9 @@ class AIC(Baseline):
         self.state.attraction[:] = 1.0
 
     @classmethod
-    def guess(cls, arm: Arm, delay: float) -> Gains:
+    def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:
         """With quick beliefs the law is PID: damping κa/κμ, and stiffness 2 κa Πμ."""
-        (stiffness, damping), belief_rate = joint_servo(arm, delay), 500.0
+        (stiffness, damping), belief_rate = joint_servo(arm, delay, gearing), 500.0
         return {
             "belief_rate": belief_rate,
             "action_rate": belief_rate * damping,
@@ -86,5 +87,6 @@ class ReAIC(AIC):
     """The same law, with the attraction k as a gain."""
 
     @classmethod
-    def guess(cls, arm: Arm, delay: float) -> Gains:
-        return super().guess(arm, delay) | {"attraction": np.full(arm.joints, 1.5)}
+    def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:
+        attraction = np.full(arm.joints, 1.5 if gearing else 0.2)
+        return super()._own_guess(arm, delay, gearing) | {"attraction": attraction}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,25 +21,34 @@ Gains = dict[str, float | Array]  # an array has a value for each joint
 
 
 def bandwidth(delay: float) -> float:
-    """rad/s: a crossover that leaves a feedback loop with this delay well damped."""
-    return 0.5 / (delay + 5 * TIME_STEP)
+    """rad/s: a crossover that leaves a loop with this delay, and a motor's lag, well damped."""
+    return 0.5 / (delay + 0.01)
 
 
-def joint_servo(arm: Arm, delay: float) -> tuple[Array, Array]:
+def rotors(arm: Arm, gearing: float) -> Array:
+    """Rotor inertias in proportion to strength, the most being `gearing` times the arm's own."""
+    size = arm.strength * arm.travel
+    heaviest = (arm.mass_matrix(arm.start).diagonal() * arm.travel**2).max()
+    return np.array(gearing * heaviest * size / size.max() / arm.travel**2)
+
+
+def joint_servo(arm: Arm, delay: float, gearing: float) -> tuple[Array, Array]:
     """Stiffness and damping for each joint on its own.
 
-    They follow the least that resists a joint at the bandwidth ω: 1 / ((ω M + D)⁻¹)ᵢᵢ.
+    They follow the least that resists a joint at the bandwidth ω: 1 / ((ω M + D)⁻¹)ᵢᵢ. The
+    stiffness is low for that damping, since most motions have far more inertia than the least.
     """
     rate = bandwidth(delay)
-    impedance = rate * arm.mass_matrix(arm.start) + np.diag(arm.damping)
+    inertia = arm.mass_matrix(arm.start) + np.diag(rotors(arm, gearing))
+    impedance = rate * inertia + np.diag(arm.damping)
     resistance = 1 / np.linalg.inv(impedance).diagonal()
-    return rate * resistance, resistance - 2 / 3 * arm.damping
+    return 0.4 * rate * resistance, resistance - 2 / 3 * arm.damping
 
 
 class Baseline(ABC):
     """A controller with gains. Those not given are `guess(schema, delay)`'s."""
 
-    state_type: ClassVar[type[Record]]  # with a field `tracking`, and one for each gain
+    state_type: ClassVar[type[Record]]  # a gain is a field of it, of `tracking` or of `drives`
     law: ClassVar[Callable[[Any, Array, float, Array], None]]  # (box, signals, age, torque)
 
     def __init__(self, schema: Arm, delay: float = 0.0, **gains: ArrayLike) -> None:
@@ -59,9 +69,22 @@ class Baseline(ABC):
         return self._box[0]
 
     @classmethod
+    def guess(cls, arm: Arm, delay: float, gearing: float = 0.0) -> Gains:
+        """Gains scaled to the arm's inertia and the delay, from which tuning starts.
+
+        `gearing` supposes geared motors, with `rotors` of that size, friction and lag. At 0 the
+        gains are mild enough to use whether the arm has them or not.
+        """
+        return cls._own_guess(arm, delay, gearing) | {
+            "position_smoothing": 0.005,
+            "velocity_smoothing": 0.002 if gearing else 0.0005,
+            "lead": 0.004 if gearing else 0.0,
+        }
+
+    @classmethod
     @abstractmethod
-    def guess(cls, arm: Arm, delay: float) -> Gains:
-        """Gains scaled to the arm's inertia and the delay, from which tuning starts."""
+    def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:
+        """The gains of its law."""
 
     @classmethod
     def with_gains(cls, gains: Gains) -> Callable[[Arm], Self]:
@@ -92,7 +115,9 @@ class Baseline(ABC):
         except (TypeError, ValueError):
             each = f", or one for each of {shape[0]} joints" if shape else ""
             raise InputError(f"{name} is {value!r}. Give one number{each}") from None
+        parts = (self.state[part] for part in ("tracking", "drives"))
+        owner = next(part for part in chain([self.state], parts) if name in part.dtype.names)
         if shape:
-            self.state[name][: len(numbers)] = numbers
+            owner[name][: len(numbers)] = numbers
         else:
-            self.state[name] = numbers
+            owner[name] = numbers

@@ -8,13 +8,15 @@ from reflex_aif.arm.chain import JointByJoint, PerJoint, Point
 from reflex_aif.arm.dynamics import mass_matrix
 from reflex_aif.arm.model import Arm
 from reflex_aif.baselines.base import Baseline, Gains, bandwidth
-from reflex_aif.baselines.tracking import Tracking, drag, inverse_dynamics, observe
+from reflex_aif.baselines.drives import Drives, add_drives, guess_drives
+from reflex_aif.baselines.tracking import Tracking, command, inverse_dynamics, observe
 from reflex_aif.compiled import Array, Record, compiled, inner
 from reflex_aif.limits import MAX_JOINTS, TIME_STEP
 
 
 class State(Record):
     tracking: Tracking
+    drives: Drives
     stiffness: float  # Kp, 1/s²
     damping: float  # Kd, 1/s
     integral: float  # Ki, 1/s³
@@ -22,7 +24,7 @@ class State(Record):
     null_damping: float  # Nd
     regularisation: float  # δ, 1/kg: keeps Λ finite at a singular posture
     stored: Point  # ∫ x̃
-    acceleration: PerJoint  # room to work in, from here on
+    spare: PerJoint  # a₀; room to work in, from here on
     force: Point
     inertia: JointByJoint
     yielding: Annotated[Array, (3, MAX_JOINTS)]  # J M⁻¹
@@ -34,7 +36,6 @@ def _hand_force(s: State) -> None:
     """Turn `force` from an acceleration of the hand into a force, by Λ = (J M⁻¹ Jᵀ + δ I)⁻¹."""
     tracking, n = s.tracking, s.tracking.chain.joints
     jacobian = tracking.pose.jacobian
-    mass_matrix(tracking.chain, tracking.pose, tracking.ones, s.inertia)
     factorise(s.inertia, n)
     for k in range(3):
         for i in range(n):
@@ -54,7 +55,8 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
 
     x̃ is the hand's error. a₀ = −Np e − Nd ė holds the spare joints to the reference, which keeps
     them within their limits; the last term confines it to the null space. As J r̈ + J̇ ṙ = ẍ*,
-    the hand's error obeys the PID's equation alone.
+    the hand's error obeys the PID's equation alone. M includes the rotors, and the joints' drag
+    is added.
     """
     s, tracking = box[0], box[0].tracking
     observe(tracking, signals, age)
@@ -65,28 +67,35 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
         s.force[k] = -s.stiffness * off - s.integral * s.stored[k]
     for i in range(n):
         spare = -s.null_stiffness * tracking.error[i] - s.null_damping * tracking.error_rate[i]
-        s.acceleration[i] = reference.acceleration[i] + spare
+        s.spare[i] = spare
         for k in range(3):
             s.force[k] -= jacobian[i, k] * (s.damping * tracking.error_rate[i] + spare)
-    _hand_force(s)
-    inverse_dynamics(tracking, reference.velocity, s.acceleration, torque)
+    mass_matrix(tracking.chain, tracking.pose, tracking.ones, s.inertia)
     for i in range(n):
-        torque[i] += drag(tracking, i)
+        s.inertia[i, i] += s.drives.rotor_inertia[i]
+        tracking.feedback[i] = 0.0
+        for j in range(n):
+            tracking.feedback[i] += s.inertia[i, j] * s.spare[j]
+    _hand_force(s)
+    for i in range(n):
         for k in range(3):
-            torque[i] += jacobian[i, k] * s.force[k]
+            tracking.feedback[i] += jacobian[i, k] * s.force[k]
+    inverse_dynamics(tracking, reference.velocity, reference.acceleration)
+    add_drives(s.drives, tracking)
+    command(tracking, torque)
 
 
 class OperationalSpace(Baseline):
     state_type, law = State, _law
 
     @classmethod
-    def guess(cls, arm: Arm, delay: float) -> Gains:
+    def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:
         rate = bandwidth(delay)
         return {
             "stiffness": rate**2 / 2,
             "damping": 1.4 * rate,
-            "integral": rate**3 / 12,
+            "integral": rate**3 / (12 if gearing else 60),
             "null_stiffness": rate**2 / 4,
             "null_damping": rate,
             "regularisation": 0.05 / float(arm.mass.sum()),
-        }
+        } | guess_drives(arm, gearing)

@@ -31,7 +31,7 @@ PATH_RATE = 30.0  # Ω in 1/s, at which drift from the path is taken back
 REST_RATE = 4.0  # 1/s: spare joints are drawn to the starting posture, damped twice critically
 LIMIT_RATE = 20.0  # 1/s, at which a joint brakes before its limit
 LIMIT_MARGIN = 0.002  # rad
-TOP_SPEED = 12.0  # rad/s
+TOP_SPEED = 12.0  # rad/s, for a joint that is not rated lower
 
 
 class Reference(Record):
@@ -111,8 +111,9 @@ def _saturate(r: Reference, chain: Chain) -> bool:
     worst, joint, held = 0.0, -1, 0.0
     for i in range(chain.joints):
         margin = min(LIMIT_MARGIN, (chain.upper[i] - chain.lower[i]) / 20)
-        slowest = max(LIMIT_RATE * (chain.lower[i] + margin - r.position[i]), -TOP_SPEED)
-        fastest = min(LIMIT_RATE * (chain.upper[i] - margin - r.position[i]), TOP_SPEED)
+        top = min(chain.speed[i], TOP_SPEED)
+        slowest = max(LIMIT_RATE * (chain.lower[i] + margin - r.position[i]), -top)
+        fastest = min(LIMIT_RATE * (chain.upper[i] - margin - r.position[i]), top)
         brake, v = 4 * LIMIT_RATE, r.velocity[i]
         allowed = clip(r.acceleration[i], brake * (slowest - v), brake * (fastest - v))
         if abs(allowed - r.acceleration[i]) > worst:

@@ -6,7 +6,7 @@ from reflex_aif.arm.algebra import clip
 from reflex_aif.arm.chain import PerJoint
 from reflex_aif.arm.model import Arm
 from reflex_aif.baselines.base import Baseline, Gains, bandwidth, joint_servo
-from reflex_aif.baselines.tracking import Tracking, gravity, observe
+from reflex_aif.baselines.tracking import Tracking, command, gravity, observe
 from reflex_aif.compiled import Array, Record, compiled
 from reflex_aif.limits import TIME_STEP
 
@@ -41,7 +41,7 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
     """
     s, tracking = box[0], box[0].tracking
     observe(tracking, signals, age)
-    gravity(tracking, torque)
+    gravity(tracking)
     step = TIME_STEP * s.belief_rate
     for i in range(tracking.chain.joints):
         q, v = s.position[i], s.velocity[i]
@@ -55,15 +55,16 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
         s.prior_position[i], s.prior_velocity[i] = q + TIME_STEP * v, v
         q, v, effort = s.position[i], s.velocity[i], tracking.chain.effort[i]
         s.stored[i] = clip(s.stored[i] + TIME_STEP * s.integral[i] * q, -effort, effort)
-        torque[i] -= s.stiffness[i] * q + s.damping[i] * v + s.stored[i]
+        tracking.feedback[i] = -(s.stiffness[i] * q + s.damping[i] * v + s.stored[i])
+    command(tracking, torque)
 
 
 class UnbiasedAIC(Baseline):
     state_type, law = State, _law
 
     @classmethod
-    def guess(cls, arm: Arm, delay: float) -> Gains:
-        stiffness, damping = joint_servo(arm, delay)
+    def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:
+        stiffness, damping = joint_servo(arm, delay, gearing)
         return {
             "belief_rate": 800.0,
             "velocity_precision": 1.0,
@@ -71,5 +72,5 @@ class UnbiasedAIC(Baseline):
             "prior_velocity_precision": 0.05,
             "stiffness": stiffness,
             "damping": damping,
-            "integral": stiffness * bandwidth(delay) / 20,
+            "integral": stiffness * bandwidth(delay) / (20 if gearing else 200),
         }

@@ -1,4 +1,4 @@
-"""A comparison at a glance: four measures, and when in the reach and the run the errors arise."""
+"""A comparison at a glance: five measures, and when in the reach and the run the errors arise."""
 
 import textwrap
 from pathlib import Path
@@ -19,18 +19,23 @@ _PANELS = (
     ("final_error", "Final error", "mm", 1e3),
     ("settling_time", f"Settling to {1e3 * SETTLED:g} mm", "s", 1.0),
     ("effort", "Effort: RMS torque", "N m", 1.0),
+    ("torque_change", "Torque change a tick", "N m RMS", 1.0),
 )
 
 
 def save_comparison(comparison: Comparison, path: str | Path) -> None:
     rows = list(comparison.rows.values())
     bars = 1.0 + 0.36 * len(rows)
-    with figure(path, 13, bars + 4.2) as canvas:
+    with figure(path, 15, bars + 4.2) as canvas:
         canvas.suptitle(_conditions(comparison.scene), size=14, weight="bold")
         top, bottom = canvas.subfigures(2, 1, squeeze=False, height_ratios=(bars, 3.7)).flat
         panels = top.subplots(1, len(_PANELS), sharey=True)
         for axes, panel in zip(panels, _PANELS, strict=True):
             _plot_bars(axes, rows, *panel)
+        bound = comparison.torque_change_bound
+        panels[-1].axvline(bound, color="grey", linestyle="--", zorder=0)
+        panels[-1].set_xlim(0, max(panels[-1].get_xlim()[1], 1.2 * bound))
+        panels[-1].set_xlabel(f"N m RMS; the bound is {bound:g}")
         tuned = " (tuned)" if comparison.generations else ""
         labels = [_label(row) + (tuned if row.gains else "") for row in rows]
         panels[0].set(yticks=range(len(rows)), yticklabels=labels, ylim=(len(rows) - 0.4, -0.6))
