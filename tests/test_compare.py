@@ -35,7 +35,7 @@ class Wild:
         pass
 
     def act(self, senses):
-        return np.full(self.joints, 300.0)
+        return np.full(self.joints, np.nan)
 
 
 class Buzzing(OperationalSpace):

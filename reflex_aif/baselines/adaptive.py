@@ -138,4 +138,5 @@ class AdaptiveComputedTorque(Baseline):
             "rotor_rate": rate**2 / 8,
             "friction_rate": rate**2 / 30,
             "viscosity_rate": rate**2 / 100,
-        } | guess_drives(arm, gearing)
+            **guess_drives(arm, gearing),
+        }

@@ -98,4 +98,5 @@ class OperationalSpace(Baseline):
             "null_stiffness": rate**2 / 4,
             "null_damping": rate,
             "regularisation": 0.05 / float(arm.mass.sum()),
-        } | guess_drives(arm, gearing)
+            **guess_drives(arm, gearing),
+        }
