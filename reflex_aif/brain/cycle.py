@@ -39,12 +39,13 @@ def think(
         perceive(brain, anatomy)
         heed(brain)
         intend(brain, anatomy)
-        predict_force(brain)
+        predict_force(brain, anatomy)
         recruit(anatomy, brain, out)
         out.force_precision = brain.prediction.force_precision
         out.tonic_precision = brain.prediction.tonic_precision
     late = age if brain.allows_for_delay else 0.0
-    recall(brain, late, brain.prediction.position, brain.prediction.velocity)
+    recall(brain, POSITION, late, brain.prediction.position)
+    recall(brain, VELOCITY, late + brain.afferents.velocity_lag, brain.prediction.velocity)
     predict(anatomy, brain, out)
 
 

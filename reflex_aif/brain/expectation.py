@@ -47,18 +47,14 @@ def advance(brain: Brain) -> None:
 
 
 @inner
-def recall(brain: Brain, ago: float, position: Array, velocity: Array) -> None:
-    """What is now expected of the moment `ago` seconds before the present."""
-    back = (ago + brain.lead) / brain.time_step
-    whole, part = int(back), back - int(back)
-    tick, motion = brain.expected.tick, brain.expected.motion
-    now = brain.travelled[slot(tick)]
-    later = brain.travelled[slot(tick - whole)]
-    earlier = brain.travelled[slot(tick - whole - 1)]
-    for order, out in ((POSITION, position), (VELOCITY, velocity)):
-        for i in range(brain.schema.joints):
-            then = later[order, i] + part * (earlier[order, i] - later[order, i])
-            out[i] = motion[order, i] - now[order, i] + then
+def recall(brain: Brain, order: int, ago: float, out: Array) -> None:
+    """The position or velocity that is now expected of the moment `ago` seconds back."""
+    back, tick = (ago + brain.lead) / brain.time_step, brain.expected.tick
+    whole, part, line = int(back), back - int(back), brain.travelled
+    now, later, earlier = slot(tick), slot(tick - whole), slot(tick - whole - 1)
+    for i in range(brain.schema.joints):
+        then = (1 - part) * line[later, order, i] + part * line[earlier, order, i]
+        out[i] = brain.expected.motion[order, i] - line[now, order, i] + then
 
 
 @inner
@@ -69,7 +65,8 @@ def heed(brain: Brain) -> None:
     change = (lead - brain.lead) * min(brain.expected.step / LEAD_TIME, 1.0)
     move_on(brain, change)
     brain.lead += change
-    recall(brain, brain.ticks * brain.time_step - brain.belief_time, gap[POSITION], gap[VELOCITY])
+    for order in range(2):
+        recall(brain, order, brain.ticks * brain.time_step - brain.belief_time, gap[order])
     prior = brain.prior_precision * PRIOR_TIME / brain.expected.step
     stated = brain.sensory_precision * brain.alertness
     for i in range(n):

@@ -18,7 +18,7 @@ from reflex_aif.inference.errors import involve
 from reflex_aif.inference.gaussian import age, descend, spread
 from reflex_aif.inference.motion import advance, doubt_forces
 from reflex_aif.parts import Anatomy
-from reflex_aif.protocol import POSITION, VELOCITY
+from reflex_aif.protocol import VELOCITY
 
 SURE = 3.0  # standard deviations at which a velocity or an acceleration is surely not noise
 SURELY_MOVING = 3.0
@@ -103,7 +103,13 @@ def _sensed_acceleration(brain: Brain, i: int) -> tuple[float, float]:
     """Over this step, and the variance of its noise. NaN if there is no sense of velocity."""
     v, dt = brain.schema.joints + i, brain.step.seconds
     noise = brain.afferents.variance[VELOCITY, i] + brain.belief.covariance[v, v]
-    return (brain.afferents.latest[VELOCITY, i] - brain.belief.mean[v]) / dt, noise / (dt * dt)
+    late = (
+        brain.afferents.velocity_lag
+        * brain.accelerations[slot(int(brain.belief_time / brain.time_step + 0.5)), i]
+    )
+    return (brain.afferents.latest[VELOCITY, i] + late - brain.belief.mean[v]) / dt, noise / (
+        dt * dt
+    )
 
 
 @inner
@@ -117,12 +123,7 @@ def _linearise(brain: Brain, anatomy: Anatomy) -> None:
     """
     body, step, n = brain.body, brain.step, brain.schema.joints
     dt, intended = step.seconds, brain.recalled[VELOCITY]
-    recall(
-        brain,
-        brain.ticks * brain.time_step - brain.afferents.time,
-        brain.recalled[POSITION],
-        intended,
-    )
+    recall(brain, VELOCITY, brain.ticks * brain.time_step - brain.afferents.time, intended)
     for i in range(n):
         smooth = (intended[i] - body.v[i] - brain.gap[VELOCITY, i]) / dt
         jitter = JITTER * brain.travel[i]

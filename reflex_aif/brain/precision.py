@@ -3,6 +3,7 @@
 import math
 
 from reflex_aif.brain.state import Brain
+from reflex_aif.brain.terms import correct
 from reflex_aif.brain.toppling import toppling
 from reflex_aif.compiled import inner
 from reflex_aif.descending import (
@@ -11,6 +12,7 @@ from reflex_aif.descending import (
     POSITION_PER_DRIVE,
     VELOCITY_PER_DRIVE,
 )
+from reflex_aif.parts import Anatomy
 from reflex_aif.protocol import POSITION, VELOCITY
 
 PHASE = 0.42  # rad that a reflex loop may lose to its delay, which leaves it damped
@@ -20,7 +22,7 @@ TONIC_RATE = 0.16  # of the bandwidth
 
 
 @inner
-def predict_force(brain: Brain) -> None:
+def predict_force(brain: Brain, anatomy: Anatomy) -> None:
     """Precisions that give stiffness ρ (0.7 ω² M + ω D / 2 + T) and viscosity ρ (1.4 ω M + d T).
 
     d is the loop's delay, ω = PHASE / d, and ρ the `reflex_precision`. T only cancels gravity, so
@@ -39,9 +41,10 @@ def predict_force(brain: Brain) -> None:
     brain.loop_delay = delay
     omega = brain.steadiness * min(PHASE / delay, TOP_BANDWIDTH)
     rho = brain.reflex_precision * brain.reflex_gain
+    brain.bandwidth = omega
     toppling(brain.schema, body, brain.toppling)
     for i in range(n):
-        brain.long_loop[i] = 0.0
+        brain.long_loop[i] = brain.bracing[i] = 0.0
     for j in range(n):
         by_position = _spinal_share(brain, POSITION, j, 0.7 * omega * omega)
         by_velocity = _spinal_share(brain, VELOCITY, j, 1.4 * omega)
@@ -60,6 +63,8 @@ def predict_force(brain: Brain) -> None:
             )
             brain.long_loop[i] += (1 - by_position) * stiffness * brain.gap[POSITION, j]
             brain.long_loop[i] += (1 - by_velocity) * viscosity * brain.gap[VELOCITY, j]
+            brain.bracing[i] += rho * (damped + topple) * brain.gap[POSITION, j]
+    correct(anatomy, brain)
     for i in range(n):
         out.force[i] = brain.long_loop[i] + (
             brain.expected.torque[i] if brain.predicts_force else 0.0

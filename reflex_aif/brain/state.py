@@ -46,6 +46,8 @@ class Afferents(Record):
     time: float  # at which that was taken
     fresh: bool  # it arrived at this tick
     variance: Signals  # of each channel's noise
+    velocity_lag: float  # s, as believed
+    velocity_lag_belief: int  # where it is among the beliefs; 0 if it is not
     seen: Point  # the hand, at this tick; otherwise NaN
     seen_time: float
     sighted: float  # the last time that a trusted camera showed the hand
@@ -130,6 +132,9 @@ class Brain(Record):
     predicts_force: bool
     loop_delay: float  # s, around a reflex arc
     stiffness: PerJoint  # of each joint's own reflex
+    bandwidth: float  # ω, of the reflexes
+    bracing: PerJoint  # the part of their torque that only offsets gravity and viscosity
+    corrections: JointLine  # the drive beyond that and the expected motion's
     long_loop: PerJoint  # the torque that the brain adds for senses that the spine cannot trust
     prediction: Prediction  # in terms of joints
     alarm: int  # why the arm must stop, if it must

@@ -45,6 +45,9 @@ class Term(Part):
     def expect(self, brain: Brain) -> None:
         """Add rows about the expected acceleration to `brain.errors`."""
 
+    def correct(self, brain: Brain) -> None:
+        """Add to `brain.long_loop`, the torque that is predicted on account of `brain.gap`."""
+
 
 class Cause(Term):
     """A term with beliefs of its own, which are `count` of the brain's from `first` on."""
@@ -87,6 +90,6 @@ class Channels(Term):
 
 notice, attend, learn = each(Term.notice), each(Term.attend), each(Term.learn)
 weigh, resist, drive = each(Term.weigh), each(Term.resist), each(Term.drive)
-sense, expect = each(Term.sense), each(Term.expect)
+sense, expect, correct = each(Term.sense), each(Term.expect), each(Term.correct)
 ascend, exert = each(Channels.ascend), each(Channels.exert)
 recruit, predict = each(Channels.recruit), each(Channels.predict)

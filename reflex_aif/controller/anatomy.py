@@ -8,7 +8,9 @@ from reflex_aif.brain.causes.lag import DeadTime, Lag
 from reflex_aif.brain.causes.links import Links
 from reflex_aif.brain.causes.payload import Payload
 from reflex_aif.brain.causes.rotors import Rotors
+from reflex_aif.brain.causes.velocity_lag import VelocityLag
 from reflex_aif.brain.causes.viscosity import Viscosity
+from reflex_aif.brain.long_loop import LongLoop
 from reflex_aif.brain.priors.limits import Limits
 from reflex_aif.brain.priors.position import Position
 from reflex_aif.brain.priors.posture import Posture
@@ -45,11 +47,13 @@ class Robot(Anatomy):
     bias: Bias
     lag: Lag
     dead_time: DeadTime
+    velocity_lag: VelocityLag
 
     goal: Position
     posture: Posture
     limits: Limits
 
+    long_loop: LongLoop
     motors: Motors
 
 

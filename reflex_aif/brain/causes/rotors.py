@@ -1,6 +1,9 @@
 """The inertia of each motor's rotor, as its joint feels it, in kg m²."""
 
+import numpy as np
+
 from reflex_aif.arm.chain import Chain
+from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
@@ -18,7 +21,8 @@ class Rotors(Cause):
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        self.believe(brain, 0.0, 0.01 * arm.length * arm.strength / arm.travel, 2e5, least=0.0)
+        torque = np.minimum(2 * arm.effort, arm.mass.sum() * GRAVITY * arm.length / arm.travel)
+        self.believe(brain, 0.0, 0.01 * arm.length * torque / arm.travel, lifetime=2e5, least=0.0)
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):

@@ -8,11 +8,12 @@ from reflex_aif.brain.terms import Term
 from reflex_aif.protocol import VELOCITY
 
 SWING = 0.02  # rad/s of velocity error, beyond the noise, that counts as a swing
-QUICK = 0.1  # s within which a swing back continues a tremor
-TREMOR = 4  # swings in a row
-CALMING = 0.85  # factor on the reflexes' bandwidth for each further swing
+QUICK = 8.0  # delays of the loop, within which a swing back continues a tremor
+TREMOR = 5  # swings in a row
+CALMING = 0.8  # factor on the reflexes' bandwidth for each further swing
 LEAST = 0.1
-RECOVERY = 60.0  # s
+RECOVERY = 0.5  # s in which the bandwidth comes back, after the first tremor
+RELAPSE = 3.0  # factor on that time for each further one
 
 
 class Tremor(Term):
@@ -21,6 +22,8 @@ class Tremor(Term):
     side: PerJoint  # of the last swing
     when: PerJoint
     swings: PerJoint  # in a row
+    calmed: float  # when the bandwidth was last lowered
+    tremors: int
 
     def learn(self, brain: Brain) -> None:
         n, time, shaking = brain.schema.joints, brain.belief_time, False
@@ -29,10 +32,12 @@ class Tremor(Term):
             noise = 3 * math.sqrt(brain.afferents.variance[VELOCITY, i])
             if abs(error) > SWING * brain.travel[i] + noise and error * self.side[i] <= 0:
                 self.swings[i] = (
-                    self.swings[i] + 1 if time - self.when[i] < QUICK + 4 * brain.age else 1
+                    self.swings[i] + 1 if time - self.when[i] < QUICK * brain.loop_delay else 1
                 )
                 self.side[i], self.when[i] = math.copysign(1.0, error), time
                 shaking |= self.swings[i] >= TREMOR
-        brain.steadiness += brain.step.seconds / RECOVERY * (1 - brain.steadiness)
-        if shaking:
-            brain.steadiness = max(CALMING * brain.steadiness, LEAST)
+        recovery = RECOVERY * RELAPSE ** min(self.tremors - 1, 10)
+        brain.steadiness += min(brain.step.seconds / recovery, 1.0) * (1 - brain.steadiness)
+        if shaking and time - self.calmed > 2 * brain.loop_delay:
+            self.tremors += time - self.calmed > 30 * brain.loop_delay or not self.tremors
+            brain.steadiness, self.calmed = max(CALMING * brain.steadiness, LEAST), time
