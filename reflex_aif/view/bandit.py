@@ -121,7 +121,7 @@ def plot_values(
     _scale_both_ways(axes, typical, max(gain.max(), -loss.min()))
     for y, side, text in (
         (0.99, "top", "epistemic: what trying it would teach"),
-        (0.01, "bottom", "pragmatic: reward given up, against the best bet"),
+        (0.01, "bottom", "pragmatic: reward given up for it"),
     ):
         axes.text(0.99, y, text, transform=axes.transAxes, ha="right", va=side)
     _label(axes, "Pragmatic against epistemic value", f"Value ({units}, log scale)")

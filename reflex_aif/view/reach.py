@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
-from reflex_aif.view.style import GREY, INK, plain_ticks
+from reflex_aif.view.style import INK, plain_ticks
 
 _JOINTS_SHOWN = 7
-_SLIGHT = 0.001  # degrees or cm of prediction error
 
 Reach = Mapping[str, Array]
 
@@ -24,7 +23,7 @@ def thinned(trace: Reach, most: int) -> dict[str, Array]:
 
 def plot_angles(axes: Axes, arm: Arm, reach: Reach) -> None:
     """Sensed joint positions under the predicted ones; the true ones if none were predicted."""
-    scale, noun, units = _joint_units(arm)
+    scale, noun, units = joint_units(arm)
     start = reach["joint_position"][0]
     if has_predictions(reach):
         sensed, predicted = (
@@ -40,30 +39,25 @@ def plot_angles(axes: Axes, arm: Arm, reach: Reach) -> None:
     _label(axes, title, f"Change ({units})")
 
 
+def prediction_errors(arm: Arm, reach: Reach) -> Array:
+    """In `joint_units`."""
+    error = reach["sensed_joint_position"] - reach["predicted_joint_position"]
+    return joint_units(arm)[0] * error
+
+
 def plot_prediction_errors(axes: Axes, arm: Arm, reach: Reach) -> None:
-    """Slight errors are drawn in millionths, with a note, so as not to pass for large ones."""
-    scale, _, units = _joint_units(arm)
-    error = scale * (reach["sensed_joint_position"] - reach["predicted_joint_position"])
-    slight = abs(error).max() < _SLIGHT
-    _plot_joints(axes, arm, reach, 1e6 * error if slight else error)
-    if slight:
-        low, high = axes.get_ylim()
-        axes.set_ylim(low - (high - low) / 3, high)
-        note = "These are tiny. For large errors, run the\nlecture scene, which predicts no force."
-        axes.text(0.5, 0.03, note, transform=axes.transAxes, ha="center", va="bottom", color=GREY)
-        units = f"10⁻⁶ {units}"
-    _label(axes, "The error: sensed minus predicted", f"Error ({units})")
+    _plot_joints(axes, arm, reach, prediction_errors(arm, reach))
+    _label(axes, "The error: sensed minus predicted", f"Error ({joint_units(arm)[2]})")
 
 
 def plot_torques(axes: Axes, arm: Arm, reach: Reach) -> None:
     _plot_joints(axes, arm, reach, reach["torque"])
-    _label(axes, "What the motors did", f"Drive ({_by_kind(arm, 'N m', 'N')})")
+    _label(axes, "What the motors did", f"Drive ({by_kind(arm, 'N m', 'N')})")
 
 
 def plot_free_energy(axes: Axes, reach: Reach) -> None:
     axes.plot(reach["time"], reach["free_energy"], color=INK, marker=_marker(reach))
-    axes.fill_between(reach["time"], reach["free_energy"], color=INK, alpha=0.1, linewidth=0)
-    _label(axes, "Free energy: all errors, weighted", "Free energy (nats)")
+    _label(axes, "Free energy of each update", "Free energy (nats)")
 
 
 def plot_hand_speed(axes: Axes, reach: Reach) -> None:
@@ -101,17 +95,17 @@ def _plot_joints(axes: Axes, arm: Arm, reach: Reach, values: Array, width: float
 
 def _busiest(arm: Arm, reach: Reach) -> list[int]:
     q = reach["joint_position"]
-    travel = np.nansum(abs(np.diff(q, axis=0)), axis=0) * _joint_units(arm)[0]
+    travel = np.nansum(abs(np.diff(q, axis=0)), axis=0) * joint_units(arm)[0]
     return sorted(np.argsort(-travel, kind="stable")[:_JOINTS_SHOWN].tolist())
 
 
-def _joint_units(arm: Arm) -> tuple[Array, str, str]:
+def joint_units(arm: Arm) -> tuple[Array, str, str]:
     """Each joint's factor from SI, what its position is called, and the units."""
     scale = np.where(arm.sliding > 0, 100.0, np.degrees(1.0))
-    return scale, "position" if arm.sliding.any() else "angle", _by_kind(arm, "degrees", "cm")
+    return scale, "position" if arm.sliding.any() else "angle", by_kind(arm, "degrees", "cm")
 
 
-def _by_kind(arm: Arm, turning: str, sliding: str) -> str:
+def by_kind(arm: Arm, turning: str, sliding: str) -> str:
     if arm.sliding.all():
         return sliding
     return f"{turning}; {sliding} if sliding" if arm.sliding.any() else turning

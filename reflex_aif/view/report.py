@@ -1,5 +1,6 @@
 """report.png: a run's story in numbered panels, for someone who has not read the code."""
 
+import math
 import textwrap
 from collections.abc import Callable
 from functools import partial
@@ -13,17 +14,18 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.chooser import VALUE_UNITS
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import simulated_arm
-from reflex_aif.view import bandit, choosing, reach, run
+from reflex_aif.view import bandit, body, choosing, reach, run
 from reflex_aif.view.arm import plot_arm
 from reflex_aif.view.learning import learning_panels
 from reflex_aif.view.muscles import plot_excitation
 from reflex_aif.view.reach import Reach
 from reflex_aif.view.style import figure
 from reflex_aif.view.targets import Targets, describe_targets
+from reflex_aif.world.hardware import hardware_of
 
 Panel = Callable[[Axes], None]
 
-_TALL = 11.7  # inches, of a page with four rows
+_ROW = 2.7  # inches by which each row beyond three makes the page taller
 _REACH_POINTS = 2000
 _NEGLIGIBLE = 0.005  # a believed payload, as a share of the arm's own mass
 
@@ -40,17 +42,26 @@ def draw_report(canvas: Figure, results: Results) -> None:
         arm = simulated_arm(simulated.scene)
     targets = describe_targets(results, arm)
     close_up, clock = _close_up(results)
-    story = _task_panels(results, arm, targets, close_up)
+    page, *task = _task_panels(results, arm, targets, close_up)
     details = _reach_panels(results, arm, close_up)
+    curves = []
     if results.scene.blocks and len(results.trials["trial"]):
-        story += learning_panels(results.scene, [results.trials])
-        details = details[: max(8 - len(story), 0)]  # no more fit on the page
-    panels = story + details
-    if _carries_load(results, arm):
-        panels.append(partial(run.plot_payload, results=results))
-    for i, (panel, axes) in enumerate(zip(panels, _grid(canvas, len(panels)), strict=True)):
+        curves = learning_panels(results.scene, [results.trials])
+    moving = _fault_panels(results, arm) or details
+    if moving is details and details and _learns_over_trials(results):
+        moving = [
+            details[1],  # the errors
+            partial(body.plot_error_by_trial, results=results, arm=arm, targets=targets),
+            partial(body.plot_reflex_share, results=results, arm=arm),
+        ]
+    if len(close_up["time"]) > 1 and not _chooses(results):
+        details = [*details, speed := partial(reach.plot_hand_speed, reach=close_up)]
+        task.append(speed)
+    themes = [task, curves, moving, _body_panels(results, arm)]
+    panels = [page, *(panel for theme in themes for panel in theme)]
+    for i, (panel, axes) in enumerate(zip(panels, _grid(canvas, themes), strict=True)):
         panel(axes)
-        axes.set_title(f"{i + 1}. {axes.get_title('left')}")
+        axes.set_title(f"{i + 1}. {axes.get_title('left')}", size=10)
         if panel in details:
             axes.set_xlabel(clock)
     inch, byline = 1 / canvas.get_figheight(), _byline(results, arm, close_up)
@@ -94,7 +105,7 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
             axes, trials["pragmatic"], trials["epistemic"], chosen, units
         ),
         *(partial(body, column=column) for column, shown in about_body.items() if shown),
-        paths,
+        *([paths] if scene.jumps or scene.hints or not _learns_over_trials(results) else []),
     ]
 
 
@@ -111,14 +122,10 @@ def _note(results: Results, target: int) -> str:
 
 def _reach_panels(results: Results, arm: Arm, close_up: Reach) -> list[Panel]:
     """One reach from within. A controller that predicts nothing shows its torques instead."""
-    samples = len(close_up["time"])
-    if not samples:
+    if not len(close_up["time"]):
         return []
-    panels: list[Panel] = []
-    if samples > 1 and not _chooses(results):
-        panels.append(partial(reach.plot_hand_speed, reach=close_up))
     drive = reach.plot_prediction_errors if reach.has_predictions(close_up) else reach.plot_torques
-    panels += [partial(plot, arm=arm, reach=close_up) for plot in (reach.plot_angles, drive)]
+    panels: list[Panel] = [partial(p, arm=arm, reach=close_up) for p in (reach.plot_angles, drive)]
     if "muscle_excitation" in close_up:
         panels.append(partial(plot_excitation, arm=arm, reach=close_up))
     if "free_energy" in close_up:
@@ -126,19 +133,52 @@ def _reach_panels(results: Results, arm: Arm, close_up: Reach) -> list[Panel]:
     return panels
 
 
+def _fault_panels(results: Results, arm: Arm) -> list[Panel]:
+    """The first few joints whose encoders the scene breaks."""
+    end = results.trace["time"].max(initial=-1)
+    broken = {f.joint for f in results.scene.faults if f.sense == "position" and f.time <= end}
+    joints = [joint for joint in range(arm.joints) if joint in broken][:2]
+    return [partial(body.plot_fault, results=results, arm=arm, joint=joint) for joint in joints]
+
+
+def _body_panels(results: Results, arm: Arm) -> list[Panel]:
+    """What the brain inferred, against the truth. With no motors, only a load that is at issue."""
+    scene, trace = results.scene, results.trace
+    if "believed_payload" not in trace or not len(trace["time"]):
+        return []
+    load = partial(body.plot_payload, results=results)
+    if "believed_rotor_inertia" not in trace:
+        believed = reach.thinned(trace, _REACH_POINTS)["believed_payload"]
+        noticed = abs(believed) > _NEGLIGIBLE * arm.mass.sum()
+        return [load] if body.true_payload(results)[1].any() or noticed.any() else []
+    true = hardware_of(arm, scene.hardware, scene.arm.model)
+    by_joint = partial(body.plot_joint_belief, results=results, arm=arm)
+    return [
+        partial(by_joint, cause="rotor_inertia", truth=true.rotor_inertia),
+        partial(by_joint, cause="friction", truth=true.friction),
+        lambda axes: body.plot_lag(axes, results, {"lag": true.lag, "dead_time": true.dead_time}),
+        load,
+    ]
+
+
+def _learns_over_trials(results: Results) -> bool:
+    """Whether a robot's brain had several reaches, recorded finely enough to compare."""
+    several = len(results.trials["trial"]) > 1 and len(results.reach(0)["time"]) > 1
+    return several and "believed_rotor_inertia" in results.trace
+
+
 def _close_up(results: Results) -> tuple[Reach, str]:
     """The stretch of trace to show in detail, and the label of its time axis.
 
-    It is the first reach with a push, jump or hint, or else the first to the favourite target
-    that has a sample. With no finished trial it is all that was recorded.
+    It is the first reach with a push, jump or hint, or else the first that has a sample.
+    With no finished trial it is all that was recorded.
     """
     trials, time = results.trials, results.trace["time"]
     if len(trials["trial"]):
         first, last = (np.searchsorted(time, trials[k]) for k in ("onset_time", "end_time"))
         events = (*results.scene.pushes, *results.scene.jumps, *results.scene.hints)
         pushed = [event.trial for event in events if event.trial < len(first)]
-        favourite = trials["target"] == np.bincount(trials["target"]).argmax()
-        trial = min(pushed, default=int(np.argmax(2 * (last > first) + favourite)))
+        trial = min(pushed, default=int(np.argmax(last > first)))
         trace, onset = results.reach(trial), trials["onset_time"][trial]
         clock = f"Time into the reach of trial {trial} (s)"
     else:
@@ -156,51 +196,44 @@ def _chooses(results: Results) -> bool:
     )
 
 
-def _carries_load(results: Results, arm: Arm) -> bool:
-    if "believed_payload" not in results.trace or not len(results.trace["time"]):
-        return False
-    noticed = abs(run.believed_payload(results)[1]) > _NEGLIGIBLE * arm.mass.sum()
-    return bool(run.true_payload(results)[1].any() or noticed.any())
+def _grid(canvas: Figure, themes: list[list[Panel]]) -> list[Axes]:
+    """Axes in reading order: the arm, two rows of up to three beside it, and rows of four below.
 
-
-def _grid(canvas: Figure, count: int) -> list[Axes]:
-    """Axes in reading order: the arm, two rows beside it, and rows of up to four below.
-
-    A fourth row makes the page taller. The margins are fixed, since solving for them would mean
-    drawing everything twice.
+    Each theme starts a row. The margins are fixed, since solving for them would mean drawing
+    everything twice.
     """
-    beside = min(count - 1, 3 if count == 6 else 4)  # so that no panel is alone below
-    below = count - 1 - beside
-    rows = _halves(beside) + (_halves(below) if below > 4 else [below] if below else [])
-    if len(rows) > 3:
-        canvas.set_figheight(_TALL)
+    rows: list[int] = []
+    for count in filter(None, map(len, themes)):
+        if count == 1 and len(rows) > 2 and rows[-1] < 4:  # so that no panel is alone below
+            rows[-1] += 1
+        else:
+            parts = math.ceil(count / (3 if len(rows) < 2 else 4))
+            rows += [len(part) for part in np.array_split(np.arange(count), parts)]
+    canvas.set_figheight(canvas.get_figheight() + _ROW * max(len(rows) - 3, 0))
     inch = 1 / canvas.get_figheight()
-    margins = {"left": 0.06, "right": 0.98, "bottom": 0.54 * inch, "top": 1 - 1.215 * inch}
+    margins = {"left": 0.045, "right": 0.98, "bottom": 0.54 * inch, "top": 1 - 1.215 * inch}
     canvas.set_layout_engine(None)
-    cells = canvas.add_gridspec(len(rows), 3, wspace=0.3, hspace=0.42, **margins)
-    places = [cells[:2, 0] if count > 1 else cells[:, :]]
+    cells = canvas.add_gridspec(len(rows) or 1, 4, wspace=0.28, hspace=0.42, **margins)
+    places = [cells[:2, 0] if rows else cells[:, :]]
     for row, across in enumerate(rows):
-        if across:
-            strip = cells[row, 1 if row < 2 else 0 :].subgridspec(1, across, wspace=0.3)
-            places += [strip[i] for i in range(across)]
-    return [canvas.add_subplot(place) for place in places]
-
-
-def _halves(count: int) -> list[int]:
-    return [count // 2, count - count // 2]
+        strip = cells[row, 1 if row < 2 else 0 :].subgridspec(1, across, wspace=0.28)
+        places += [strip[i] for i in range(across)]
+    stage, *others = (canvas.add_subplot(place) for place in places)
+    stage.set_position(stage.get_position().translated(-0.025, 0))  # it has no y axis to label
+    return [stage, *others]
 
 
 def _headline(results: Results) -> str:
     summary, planned = results.summary, results.scene.task.trials
-    done = summary["trials"]
+    done, ending = summary["trials"], "Stopped" if results.failure else "Interrupted"
     if not done:
-        return f"{results.status.capitalize()} before any trial finished"
+        return f"{ending} before any trial finished"
     text = f"{summary['hits']:,} of {_counted(done, 'reach', 'reaches')} hit the target"
     if _chooses(results):
         text += f", earning {_counted(summary['rewards'], 'reward', 'rewards')}"
     if results.status == "finished":
         return text
-    return f"{results.status.capitalize()} after {done:,} of {planned:,} trials: {text}"
+    return f"{ending} after {done:,} of {planned:,} trials: {text}"
 
 
 def _byline(results: Results, arm: Arm, close_up: Reach) -> str:
@@ -218,7 +251,7 @@ def _byline(results: Results, arm: Arm, close_up: Reach) -> str:
         if len(close_up["time"]) < 2:
             parts.append("Raise record.rate to see the movement.")
     if results.failure:
-        parts.append(f"{results.failure[0].upper()}{results.failure[1:]}.")
+        parts.insert(0, f"{results.failure[0].upper()}{results.failure[1:]}.")
     return textwrap.shorten(" ".join(parts), 190, placeholder="…")
 
 

@@ -1,4 +1,4 @@
-"""Pictures of a whole run: where the hand went, how near it came, and the load it inferred."""
+"""Pictures of a whole run: where the hand went, and how near it came."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,6 @@ from reflex_aif.view.targets import Targets
 _PATHS = 100
 _PATH_POINTS = 200
 _MARKS = 1000
-_CURVE_POINTS = 2000
 
 
 def sample_paths(results: Results) -> list[tuple[int, Array]]:
@@ -82,30 +81,3 @@ def plot_endpoint_errors(axes: Axes, results: Results, targets: Targets) -> None
     whole_ticks(axes.xaxis)
     x_label = "Trial" if len(rows) == len(error) else "Trial (the worst of each stretch)"
     axes.set(title="How near each reach ended", xlabel=x_label, ylabel="Endpoint error (mm)")
-
-
-def believed_payload(results: Results) -> tuple[Array, Array]:
-    """Times and beliefs, closest together early on, when the belief moves fastest."""
-    time = results.trace["time"]
-    rows = np.unique((np.linspace(0, 1, _CURVE_POINTS) ** 2 * (len(time) - 1)).round().astype(int))
-    return time[rows], results.trace["believed_payload"][rows]
-
-
-def true_payload(results: Results) -> tuple[Array, Array]:
-    """The times at which the payload was set, and to what. The last row is the end of the trace."""
-    scene, end = results.scene, results.trace["time"][-1]
-    changes = sorted(scene.interventions, key=lambda change: change.time)
-    steps = [(c.time, c.value) for c in changes if c.key == "world.payload" and c.time <= end]
-    steps = [(0.0, scene.world.payload), *steps]
-    times, payloads = np.array([*steps, (end, steps[-1][1])], float).T
-    return times, payloads
-
-
-def plot_payload(axes: Axes, results: Results) -> None:
-    times, truth = true_payload(results)
-    axes.plot(*believed_payload(results), color=INK, linewidth=2, label="believed")
-    label = "true" if np.ptp(truth) else f"true, {truth[0]:g} kg"
-    axes.step(times, truth, where="post", color="#D55E00", linestyle="--", label=label)
-    axes.legend(loc="best")
-    axes.set(title="The load in the hand", xlabel="Time in the whole run (s)")
-    axes.set_ylabel("Payload (kg)")

@@ -17,6 +17,7 @@ from reflex_aif.output.manifest import enlist
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#6B6B6B", "#B8A900")
 INK, GREY, PALE = "#2F3B47", "#6B6B6B", "#C8C8C8"
+TRUTH = PALETTE[4]
 # For text that may lie over lines.
 HALO: list[AbstractPathEffect] = [withStroke(linewidth=3, foreground="white")]
 
@@ -25,9 +26,9 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def whole_ticks(axis: Axis) -> None:
+def whole_ticks(axis: Axis, most: int = 6) -> None:
     """For an axis that counts, such as one of trials."""
-    axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
 
 
 def plain_ticks(axis: Axis) -> None:
