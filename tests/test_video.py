@@ -20,6 +20,7 @@ import reflex_aif as aif
 from reflex_aif.arm.catalogue import ARMS
 from reflex_aif.arm.solid import frame
 from reflex_aif.cli.main import app
+from reflex_aif.view.body import plot_payload
 from reflex_aif.view.motion.pieces import Camera, Piece
 from reflex_aif.view.motion.playback import Live, Replay
 from reflex_aif.view.motion.raster import Raster
@@ -28,7 +29,6 @@ from reflex_aif.view.motion.shapes import as_mesh
 from reflex_aif.view.motion.sheet import GROUND, shortened, text_width
 from reflex_aif.view.motion.stage_setup import set_stage
 from reflex_aif.view.motion.video import Film
-from reflex_aif.view.run import plot_payload
 
 HEADLESS = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
 
@@ -181,12 +181,24 @@ def test_the_ghost_is_where_the_arm_will_be(main_job):
         ghost = live.show()[0].ghost
     now, later = main_job.trace["joint_position"][[50, 65]]
     assert abs(later - now).max() > 0.1
-    np.testing.assert_allclose(ghost, later, atol=0.005)
+    np.testing.assert_allclose(ghost, later, atol=0.03)  # the body is not yet learnt
     replay = Replay(main_job)
-    np.testing.assert_allclose(replay.at(0.5).ghost, later, atol=0.005)
+    np.testing.assert_allclose(replay.at(0.5).ghost, ghost, atol=0.005)
     np.testing.assert_allclose(replay.at(0.29).ghost, main_job.scene.arm.start, atol=1e-3)
     belief = stats.beta(main_job.trials["alpha"][-1], main_job.trials["beta"][-1])
     np.testing.assert_allclose(replay.at(42).beliefs, [belief.mean(), *belief.interval(0.9)])
+
+
+def test_a_replay_s_ghost_is_what_was_expected_and_not_what_was_perceived():
+    changes = {"controller.reflex_precision": 0, "proprioception.delay": 0.03}
+    with aif.Simulation(aif.load_scene("one-reach", changes)) as simulation:
+        live = Live(simulation)
+        live.step(499)
+        ghost = live.show()[0].ghost
+        live.step(300)
+        replay = Replay(live.results())
+    fall = abs(replay.at(0.65).posture - ghost).max()  # which draws the expectation a little
+    assert abs(replay.at(0.5).ghost - ghost).max() < fall / 3
 
 
 @pytest.mark.parametrize("model", ["kuka", "xarm6"])

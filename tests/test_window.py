@@ -175,9 +175,9 @@ def test_what_the_user_does_changes_the_run_and_is_saved(desk, tmp_path):
     results = assert_repeats(tmp_path / "out")
     pushes = [change for change in results.scene.interventions if change.key == "push"]
     slid = [change for change in results.scene.interventions if change.key != "push"]
-    assert [change.value for change in slid[:6]] == [0.5, 1e5, 1.4, 1e4, 0.0, 0.51]
+    assert [change.value for change in slid] == [0.5, 1e5, 1.4, 1.0, 1e4, 0.0]
     paused_at = slid[0].time
-    assert [c.time - paused_at for c in slid[:5]] == pytest.approx([0] * 3 + [0.02] * 2)
+    assert [c.time - paused_at for c in slid] == pytest.approx([0] * 3 + [0.02] * 3)
     assert pushes[-1].value == (0, 0, 0)
 
     calm = aif.run(
@@ -247,9 +247,7 @@ def test_a_limp_arm_survives_the_return_of_its_reflexes():
         results = live.results()
     assert results.status == "finished"
     assert abs(results.trace["joint_velocity"][results.trace["time"] > 7.139]).max() < 12
-    rises = results.scene.interventions[2:]
-    assert [rise.value for rise in rises] == pytest.approx(np.linspace(0.02, 2, 100))
-    assert rises[-1].time - rises[0].time == pytest.approx(3.96)
+    assert results.trials["endpoint_error"][-1] < 0.02
     again = aif.run(results.scene)
     np.testing.assert_array_equal(again.trace["torque"], results.trace["torque"])
 

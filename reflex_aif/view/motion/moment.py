@@ -36,6 +36,7 @@ class Moment:
     rewards: int
     push: Array  # N, on the hand
     payload: float  # kg, the truth
+    reach: tuple[float, float]  # s: when the latest reach began, and when it is judged
     recent: dict[str, Array]  # the trace's last few seconds
 
 
@@ -97,8 +98,9 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
     # The brain cannot foresee its next goal, so the ghost must not either.
     next_goal = next(t for t in (onset, end, np.inf) if t > time + _EARLY)
     ghost = None
-    if "believed_joint_position" in trace:
-        ghost = _between(trace, "believed_joint_position", min(time + LOOK_AHEAD, next_goal))
+    if "predicted_joint_position" in trace:  # it is of when the arriving afferents were sensed
+        ahead = min(time + LOOK_AHEAD, next_goal) + (scene.proprioception.delay or 0)
+        ghost = _between(trace, "predicted_joint_position", ahead)
 
     cursor = _between(trace, "cursor_position", time) if "cursor_position" in trace else None
     outcome, hints = "", [h for h in scene.hints if h.trial == trial and onset + h.time <= time]
@@ -106,6 +108,7 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
         outcome, hints = "paid" if last["reward"] else "hit" if last["hit"] else "miss", []
     elif onset - _EARLY <= time and target is None:  # the run ended before this reach was judged
         outcome = "cut short"
+    waiting = task.trial_ticks / RATE if time < onset else 0.0
     beads = _TRAIL_SPACING * (time // _TRAIL_SPACING - np.arange(_TRAIL_BEADS)[::-1])
     first, after = np.searchsorted(trace["time"], [time - PLOT_SPAN, time + _EARLY])
     stride = max(round(PLOT_SPAN * scene.record.rate / _PLOT_POINTS), 1)
@@ -125,6 +128,7 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
         rewards=int(trials["reward"][:judged].sum()),
         push=push,
         payload=payload,
+        reach=(onset - waiting, end - waiting),
         recent={name: signal[rows] for name, signal in trace.items()},
     )
 

@@ -26,8 +26,6 @@ from reflex_aif.view.motion.moment import (
 )
 
 _SPEED = Slider(SPEED, "Playback speed", "×", *SPEEDS, logarithmic=True)
-_REFLEX = Slider("controller.reflex_precision", "Reflex precision", "×", 0, 2)
-_RISES, _RISE_TICKS = 100, 40  # reflex precision climbs from 0 in so many rises, so far apart
 _FIRM_PUSH = 0.1  # arm lengths by which it moves the hand
 
 
@@ -36,7 +34,6 @@ class Live:
 
     def __init__(self, simulation: Simulation) -> None:
         self.simulation = simulation
-        self._climb: list[float] = []  # the reflex precisions to come, the last first
         if not simulation.time:
             self.step(1)  # so that the trace has a sample
         controller, scene = simulation.controller, simulation.scene
@@ -45,7 +42,7 @@ class Live:
         self.sliders = [Slider("world.payload", "Payload", " kg", 0, heaviest), _SPEED]
         if self._brain:
             self.sliders[:0] = [
-                _REFLEX,
+                Slider("controller.reflex_precision", "Reflex precision", "×", 0, 2),
                 Slider("controller.sensory_precision", "Sensory precision", "", 1e2, 1e8, True),
             ]
 
@@ -57,23 +54,10 @@ class Live:
         return self.simulation.done
 
     def step(self, count: int) -> None:
-        run = self.simulation
         with contextlib.suppress(DivergenceError):  # the results tell of it
-            while count and self._climb and not run.done:
-                if run.world.ticks % _RISE_TICKS == 0:
-                    run.intervene(_REFLEX.key, self._climb.pop())
-                run.step()
-                count -= 1
-            run.step(count)
+            self.simulation.step(count)
 
     def change(self, key: str, value: Any) -> None:
-        """Reflex precision rises gradually, as a jump can whip a fallen arm out of control."""
-        if key == _REFLEX.key and self._brain:
-            levels = [float(f"{value * i / _RISES:.4g}") for i in range(_RISES - 1, 0, -1)]
-            now = self._brain.parameters.reflex_precision
-            self._climb = [level for level in (value, *levels) if level > now]
-            if self._climb:
-                return
         self.simulation.intervene(key, value)
 
     def show(self) -> tuple[Moment, dict[str, float]]:
@@ -92,8 +76,6 @@ class Live:
         )
         parameters = brain.parameters.model_dump() if brain else {}
         values = {f"controller.{key}": value for key, value in parameters.items()}
-        if self._climb:
-            values[_REFLEX.key] = self._climb[0]
         return moment, values | {"world.payload": moment.payload}
 
     def firm_push(self, directions: Array) -> float:
@@ -101,7 +83,7 @@ class Live:
 
         Arms and reflexes differ a hundredfold in stiffness, so a copy is pushed ever harder.
         """
-        body = {"arm", "world", "proprioception", "controller", "targets"}
+        body = {"arm", "world", "hardware", "proprioception", "controller", "targets"}
         idle = {"task": {"trials": 1, "hold_time": 3600}, "record": {"rate": 0.001}}
         with Simulation(self.simulation.scene.model_dump(include=body) | idle) as copy:
             world = copy.world

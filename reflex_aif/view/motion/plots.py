@@ -1,4 +1,4 @@
-"""The live plots beside the arm: beliefs, prediction errors and free energy."""
+"""The live plots beside the arm: beliefs, prediction errors, the reflexes and free energy."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 from PIL.Image import Image
 
 from reflex_aif.compiled import Array
+from reflex_aif.view.measures import belief, beyond_gravity, percentage
 from reflex_aif.view.motion.moment import PLOT_SPAN, Moment
 from reflex_aif.view.motion.pieces import Colour
 from reflex_aif.view.motion.sheet import (
@@ -26,8 +27,10 @@ from reflex_aif.view.motion.stage import Stage
 _LEFT, _RIGHT = 22, PANEL_WIDTH - 22
 _AXIS = _LEFT + 56
 _NAME_ROOM = 150
+_CAUSE_WIDTHS = 122, 122, 35, 35
+_SMALL_ERROR = 0.2  # degrees or cm. No axis is finer, or mere noise would fill it
 _FIRST_JOINT, _LAST_JOINT = (176, 120, 255), (255, 214, 102)
-_ENERGY = (255, 140, 130)
+_ENERGY, _REFLEX = (255, 140, 130), (255, 170, 80)
 
 Span = tuple[float, float]  # the top and bottom of a plot
 
@@ -35,17 +38,22 @@ Span = tuple[float, float]  # the top and bottom of a plot
 def draw_plots(stage: Stage, moment: Moment, height: float, scale: float) -> Image:
     """A controller that predicts nothing shows its torques and the joints' speeds instead."""
     sheet, recent = Sheet(PANEL_WIDTH, height, scale, PANEL), moment.recent
-    plots: list[Callable[[Sheet, Span, Stage, Moment], None]] = []
-    if not stage.chooses and "believed_payload" in recent:
-        plots.append(_payload)
-    plots += [_errors, _free_energy] if "free_energy" in recent else [_torques, _speeds]
+    plots: Sequence[Callable[[Sheet, Span, Stage, Moment], None]] = [_torques, _speeds]
+    if "free_energy" in recent:
+        wanted = {
+            _body: "believed_lag" in recent or not stage.chooses,
+            _errors: True,
+            _reflexes: "reflex_torque" in recent,
+            _free_energy: True,
+        }
+        plots = [plot for plot in wanted if wanted[plot]][: 3 if stage.chooses else 4]
     top = 12.0
     if stage.chooses:
-        row = min((height / 3 - 30) / max(len(stage.featured(moment)), 3), 40)
+        row = np.clip((height / 4 - 40) / max(len(stage.featured(moment)), 3), 20, 32)
         top = _payoffs(sheet, top, row, stage, moment)
     if not len(recent["time"]):
         sheet.text(_LEFT, top + 14, "No recent samples to plot. Raise record.rate", 15, FAINT)
-        plots.clear()
+        plots = []
     each = (height - top - 20) / max(len(plots), 1)
     for i, plot in enumerate(plots):
         plot(sheet, (top + i * each, top + (i + 1) * each), stage, moment)
@@ -76,26 +84,59 @@ def _payoffs(sheet: Sheet, top: float, row: float, stage: Stage, moment: Moment)
     return top + 38 + row * len(featured)
 
 
-def _payload(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
-    believed = moment.recent["believed_payload"]
-    values = np.column_stack([np.full_like(believed, moment.payload), believed])
-    reading = f"{believed[-1]:z.2f} kg, truly {moment.payload:.2f}"
-    _title(sheet, span, "Believed load", reading, GHOST)
-    sheet.text(_LEFT, span[0] + 33, "inferred from the forces that it feels", 12, FAINT)
-    _curves(sheet, span, moment, values, [FAINT, GHOST], 0.02 * stage.arm.mass.sum())
+def _body(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
+    """Each cause has its own scale from zero, and a dot in a bar for each joint that has one."""
+    true, load = stage.hardware, moment.payload
+    causes = {
+        "rotor_inertia": ("rotors", true.rotor_inertia, 0.0),
+        "friction": ("friction", true.friction, 0.0),
+        "lag": ("lag", true.lag.mean(keepdims=True), 0.005),
+        "payload": ("load", np.array([load]), 0.05 * stage.arm.mass.sum()),
+    }
+    believed = belief(moment.recent, "payload", -1)[0]
+    _title(sheet, span, "Believed body", f"load {believed:z.2f} kg, truly {load:.2f}", GHOST)
+    sheet.text(_LEFT, span[0] + 33, "90% intervals, joint by joint; white is the truth", 12, FAINT)
+    top, bottom, left = span[0] + 50, span[1] - 26, float(_LEFT)
+    for (cause, (name, truth, least)), width in zip(causes.items(), _CAUSE_WIDTHS, strict=True):
+        if f"believed_{cause}" not in moment.recent:
+            continue
+        values = np.nan_to_num(belief(moment.recent, cause, -1)).reshape(3, -1)
+        limit = 1.5 * max(truth.max(), least) or max(values[2].max(), 1e-9)
+        levels = bottom + (top - bottom) * np.clip(np.vstack([values, truth]) / limit, 0, 1)
+        pitch = width / len(truth)
+        for i, (mean, low, high, mark) in enumerate(levels.T):
+            x, half = left + (i + 0.5) * pitch, min(0.42 * pitch, 9)
+            sheet.line([(x, low), (x, high)], blend(GHOST, PANEL, 0.4), half)
+            sheet.line([(x - half, mark), (x + half, mark)], TEXT, 2)
+            sheet.bar(x, x, mean, half / 2, GHOST)
+        sheet.line([(left, bottom + 5), (left + width, bottom + 5)], RULE)
+        sheet.text(left + width / 2, bottom + 15, name, 12, FAINT, align=0.5)
+        left += width + 14
 
 
 def _errors(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
     error = moment.recent["sensed_joint_position"] - moment.recent["predicted_joint_position"]
     factor, unit = _joint_units(stage)
-    _by_joint(sheet, span, moment, "Prediction errors", factor * error, unit)
+    _by_joint(sheet, span, moment, "Prediction errors", factor * error, unit, _SMALL_ERROR)
     sheet.text(_LEFT, span[0] + 33, "sensed minus predicted, for each joint", 12, FAINT)
+
+
+def _reflexes(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
+    time, (onset, end) = moment.recent["time"], moment.reach
+    drives = np.array([beyond_gravity(stage.arm, moment.recent), moment.recent["reflex_torque"]])
+    whole, part = drives[:, (onset <= time) & (time <= end)]
+    share = percentage(part, whole) if len(whole) > 4 else np.nan
+    _title(sheet, span, "Reflex drive", f"{share:.0f}% this reach" * (share >= 0), _REFLEX)
+    sheet.text(
+        _LEFT, span[0] + 33, "N m, unsmoothed; grey is all the drive beyond gravity's", 12, FAINT
+    )
+    _curves(sheet, span, moment, np.linalg.norm(drives, axis=2).T, [FAINT, _REFLEX], 0.01)
 
 
 def _free_energy(sheet: Sheet, span: Span, _: Stage, moment: Moment) -> None:
     energy = np.nan_to_num(moment.recent["free_energy"])[:, None]
     _title(sheet, span, "Free energy", f"{plain(energy[-1, 0])} nats", _ENERGY)
-    sheet.text(_LEFT, span[0] + 33, "all the errors, weighted by precision", 12, FAINT)
+    sheet.text(_LEFT, span[0] + 33, "of each update: the lower, the less surprise", 12, FAINT)
     _curves(sheet, span, moment, energy, [_ENERGY], 0.01)
 
 
@@ -116,12 +157,19 @@ def _joint_units(stage: Stage) -> tuple[Array, str]:
 
 
 def _by_joint(
-    sheet: Sheet, span: Span, moment: Moment, title: str, values: Array, unit: str
+    sheet: Sheet,
+    span: Span,
+    moment: Moment,
+    title: str,
+    values: Array,
+    unit: str,
+    least: float = 1e-4,
 ) -> None:
-    largest = np.nan_to_num(abs(values[-1])).max()
-    _title(sheet, span, title, f"up to {plain(largest)}{unit}", _LAST_JOINT)
+    latest = moment.recent["time"] >= min(moment.reach[0], moment.recent["time"][-1])
+    largest = np.nan_to_num(abs(values[latest])).max()
+    _title(sheet, span, title, f"up to {plain(largest)}{unit} this reach", _LAST_JOINT)
     inks = [blend(_LAST_JOINT, _FIRST_JOINT, s) for s in np.linspace(0, 1, values.shape[1])]
-    _curves(sheet, span, moment, values, inks, 1e-4, signed=True)
+    _curves(sheet, span, moment, values, inks, least, signed=True)
 
 
 def _title(sheet: Sheet, span: Span, title: str, reading: str, ink: Colour) -> None:
@@ -143,10 +191,12 @@ def _curves(
     peak = max(abs(values).max(), least)
     decade = 10 ** np.floor(np.log10(peak))
     limit = next(step * decade for step in (1, 2, 5, 10) if step * decade >= peak * 0.999)
-    signed = signed or values.min() < -0.05 * limit
+    below = signed or values.min() < -0.05 * limit
+    above = signed or values.max() > 0.05 * limit or not below
     top, bottom = span[0] + 54, span[1] - 12
-    zero = (top + bottom) / 2 if signed else bottom
-    marks = {top: plain(limit, 1), zero: "0"} | ({bottom: f"−{plain(limit, 1)}"} if signed else {})
+    height = (bottom - top) / (int(above) + int(below))
+    zero = top + height * above if below else bottom
+    marks = {top: plain(limit, 1), bottom: f"−{plain(limit, 1)}"} | {zero: "0"}
     for level, label in marks.items():
         sheet.line([(_AXIS, level), (_RIGHT, level)], RULE)
         sheet.text(_AXIS - 6, level, label, 12, FAINT, align=1)
@@ -154,7 +204,7 @@ def _curves(
         return
     x = _RIGHT + (_RIGHT - _AXIS) * (moment.recent["time"] - moment.time) / PLOT_SPAN
     for column, ink in zip(values.T, inks, strict=True):
-        points = np.column_stack([x, zero + (top - zero) * column / limit])
+        points = np.column_stack([x, zero - height * column / limit])
         if len(inks) == 1:
             sheet.area(np.vstack([(x[0], zero), points, (x[-1], zero)]), blend(ink, PANEL, 0.2))
         sheet.line(points, ink, 2)

@@ -12,6 +12,7 @@ from reflex_aif.view.motion.moment import Moment
 from reflex_aif.view.motion.pieces import Camera, Colour, Mesh, Piece
 from reflex_aif.view.motion.sheet import CURSOR, FAINT, GHOST, PUSH, TEXT
 from reflex_aif.view.muscles import muscle_lines
+from reflex_aif.world.hardware import Hardware
 
 _LINKS = (226, 230, 236), (160, 170, 186)
 _BASE, _LOAD = (92, 103, 120), (190, 150, 90)
@@ -27,6 +28,7 @@ class Stage:
     """All that stays the same through a run."""
 
     arm: Arm
+    hardware: Hardware
     links: dict[int, Mesh]  # by chain link; -1 is the base
     ghosts: dict[int, Mesh]
     props: dict[str, Mesh]

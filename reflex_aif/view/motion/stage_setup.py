@@ -16,6 +16,7 @@ from reflex_aif.view.motion.sheet import RULE
 from reflex_aif.view.motion.stage import Stage
 from reflex_aif.view.style import PALETTE
 from reflex_aif.view.targets import describe_targets
+from reflex_aif.world.hardware import hardware_of
 
 _MARGIN = 0.15  # arm lengths of room around the joints and the targets
 _ELEVATION = np.radians(18)
@@ -61,6 +62,7 @@ def set_stage(results: Results) -> Stage:
         )
     return Stage(
         arm,
+        hardware_of(arm, scene.hardware, scene.arm.model),
         body.links,
         body.ghosts,
         props(),

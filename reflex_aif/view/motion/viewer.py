@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import IO, Any, Self, cast
 
-from reflex_aif.errors import DivergenceError, InputError
+from reflex_aif.errors import DivergenceError, InputError, SensorFault
 from reflex_aif.limits import RATE
 from reflex_aif.protocol import Factory
 from reflex_aif.results import Results
@@ -42,7 +42,8 @@ def watch(
     for note in viewer.notes:
         warnings.warn(note, stacklevel=2)
     if results.failure:
-        error = DivergenceError(results.failure)
+        alarm = getattr(simulation.controller, "alarm", None)
+        error = (SensorFault if alarm else DivergenceError)(results.failure)
         error.results = results
         raise error
     return results
