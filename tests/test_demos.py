@@ -20,7 +20,7 @@ def run(demo, folder, *options):
 
 def test_the_demos_are_found():
     names = {demo.stem for demo in DEMOS}
-    assert names >= {"classroom_bandit", "limp_arm", "main_job", "one_reach"}
+    assert names >= {"classroom_bandit", "frozen_encoder", "limp_arm", "main_job", "one_reach"}
 
 
 @pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.stem)

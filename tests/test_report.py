@@ -2,14 +2,18 @@
 
 import contextlib
 import itertools
+import re
 import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import command
 from matplotlib.image import imread
+from scipy import stats
 
 import reflex_aif
+from reflex_aif.scene.builtin import built_in_scenes
 from reflex_aif.scene.complete import scene_arm
 from reflex_aif.view.report import draw_report
 from reflex_aif.view.style import figure
@@ -94,7 +98,8 @@ def crowded(texts):
 
 def test_the_story_is_in_reading_order(main_job, draw):
     canvas = draw(main_job)
-    story = "arm", "beliefs", "Choices", "epistemic", "paths", "Angles", "error", "Free energy"
+    story = "arm", "beliefs", "Choices", "epistemic", "The error", "largest error", "reflexes"
+    story += "rotor", "friction", "lag", "load"
     for number, (title, words) in enumerate(zip(titles(canvas), story, strict=True), 1):
         assert title.startswith(f"{number}. ") and words in title
     corners = [(-round(a.get_position().y1, 3), a.get_position().x0) for a in canvas.axes]
@@ -102,17 +107,79 @@ def test_the_story_is_in_reading_order(main_job, draw):
     assert canvas.texts[0].get_text().startswith("4 of 4 reaches hit")
 
 
-def test_the_curves_are_the_trace_in_the_stated_units(main_job, draw):
-    chosen = main_job.trials["target"].tolist()
-    canvas, reach = draw(main_job), main_job.reach(chosen.index(max(chosen, key=chosen.count)))
-    error = np.degrees(reach["sensed_joint_position"] - reach["predicted_joint_position"])
-    axes = panel(canvas, "The error")
-    assert "10⁻⁶ degrees" in axes.get_ylabel()
-    np.testing.assert_allclose(np.transpose([line.get_ydata() for line in axes.lines]), 1e6 * error)
-    assert abs(error).max() < 0.001 and "tiny" in axes.texts[0].get_text()
-    time, energy = panel(canvas, "Free energy").lines[0].get_data()
-    np.testing.assert_array_equal(energy, reach["free_energy"])
-    np.testing.assert_allclose(time[[0, -1]], [0, 1], atol=1e-9)
+def test_the_errors_are_the_trace_s_and_shrink(main_job, draw):
+    canvas, reaches = draw(main_job), [main_job.reach(trial) for trial in range(4)]
+    errors = [
+        np.degrees(r["sensed_joint_position"] - r["predicted_joint_position"]) for r in reaches
+    ]
+    lines = panel(canvas, "The error").lines
+    np.testing.assert_allclose(np.transpose([line.get_ydata() for line in lines]), errors[0])
+    np.testing.assert_allclose(lines[0].get_xdata()[[0, -1]], [0, 1], atol=1e-9)
+    largest = panel(canvas, "largest error").lines[0].get_ydata()
+    np.testing.assert_allclose(largest, [abs(error).max() for error in errors])
+    assert largest[0] > 10 * largest[3]
+    for share in panel(canvas, "reflexes").lines:
+        assert share.get_ydata()[0] > 2 * share.get_ydata()[3]
+
+
+def test_the_share_leaves_out_gravity_and_smoothing_leaves_out_noise(main_job, draw):
+    arm, trace, still = reflex_aif.load_arm("kuka"), dict(main_job.trace), np.zeros(7)
+    trace["torque"] = 10 + np.array(
+        [arm.inverse_dynamics(q, still, still) for q in trace["joint_position"]]
+    )
+    jitter = 4 * np.cos(2 * np.pi * 40 * trace["time"])  # two whole cycles in 50 ms
+    trace["reflex_torque"] = 1 + np.outer(jitter, np.ones(7))
+    raw, smooth = panel(draw(replace(main_job, trace=trace)), "reflexes").lines
+    np.testing.assert_allclose(raw.get_ydata(), 30, atol=0.5)
+    np.testing.assert_allclose(smooth.get_ydata(), 10, atol=1)
+    assert "50 ms" in smooth.get_label()
+
+
+def test_the_body_is_shown_with_its_intervals_against_the_truth(draw):
+    hardware = {"hardware.rotor_inertia": 2.0, "hardware.lag": 0.006}
+    results = reflex_aif.run("three-targets", SHORT | hardware)
+    canvas = draw(results)
+    *_, bars, truth = (c.get_segments() for c in panel(canvas, "rotor").collections)
+    assert np.all(np.array(truth)[..., 1] == 2)
+    mean, sd = (results.trace[f"believed_rotor_inertia{k}"][-1] for k in ("", "_sd"))
+    ends = np.transpose(stats.norm(mean, sd).interval(0.9)).clip(0)
+    np.testing.assert_allclose(np.array(bars)[..., 1], ends, atol=1e-3)
+    assert np.ptp(ends[6]) > 5 * np.ptp(ends[1])  # the last joint hardly turns
+    believed, true, *_ = panel(canvas, "lag").lines
+    assert true.get_ydata()[0] == 6
+    assert believed.get_ydata()[-1] == 1e3 * results.trace["believed_lag"][-1]
+
+
+def test_a_frozen_encoder_is_shown_beside_the_belief_and_the_truth(draw):
+    results = reflex_aif.run("frozen-encoder")
+    true, sensed, believed, *onsets = panel(draw(results), "failed sense").lines
+    assert {onset.get_xdata()[0] for onset in onsets} == {4.8}
+    after = true.get_xdata() > 4.81
+    assert np.ptp(sensed.get_ydata()[after]) == 0
+    assert np.ptp(true.get_ydata()[after]) > 20
+    assert abs(believed.get_ydata() - true.get_ydata()).max() < 2
+    assert results.summary["hits"] == 6
+
+
+@pytest.mark.parametrize("camera", [True, False])
+def test_the_command_tells_of_a_failed_sense(camera, tmp_path):
+    scene = built_in_scenes()["frozen-encoder"].read_text(encoding="utf-8")
+    blind = re.sub(r"\[camera\].*?\n\n", "", scene, flags=re.DOTALL)
+    (tmp_path / "scene.toml").write_text(scene if camera else blind, encoding="utf-8")
+    done = command("run", "scene.toml", "--no-figure", cwd=tmp_path)
+    assert "Distrusted: the position of joint 'lbr_iiwa_joint_1'" in done.stdout
+    assert (done.returncode == 0) == camera
+    assert ("add a camera" in " ".join(done.stderr.split())) != camera
+    assert "diverged" not in done.stdout and "[controller]" not in done.stderr
+
+
+def test_results_with_none_of_the_body_s_signals_are_drawn(main_job, draw):
+    kept = "joint_", "hand_position", "time", "free_energy"
+    trace = {k: v for k, v in main_job.trace.items() if any(part in k for part in kept)}
+    trace |= {"torque": main_job.trace["torque"], "believed_payload": trace["time"]}
+    canvas = draw(replace(main_job, trace=trace))
+    assert shows(canvas, "Free energy") and shows(canvas, "load")
+    assert not shows(canvas, "reflexes") and not shows(canvas, "rotor")
 
 
 def test_saved_results_give_the_same_picture(main_job, tmp_path):
@@ -128,7 +195,7 @@ def test_saved_results_give_the_same_picture(main_job, tmp_path):
 def test_with_no_choice_accuracy_and_speed_take_the_room(scene, changes, draw):
     results = reflex_aif.run(scene, changes)
     canvas, reach = draw(results), results.reach(0)
-    assert not shows(canvas, "Choices") and not shows(canvas, "load")
+    assert not shows(canvas, "Choices")
     dots = panel(canvas, "How near").collections[0].get_offsets()
     np.testing.assert_allclose(dots[:, 1], 1e3 * results.trials["endpoint_error"])
     # A minimum-jerk reach peaks at 15/8 of its mean speed.
@@ -144,12 +211,11 @@ def test_a_payload_is_shown_beside_the_truth(draw):
     assert believed.get_ydata()[-1] == results.trace["believed_payload"][-1]
 
 
-def test_an_imagined_payload_is_shown_and_a_full_page_stays_legible(main_job, draw):
-    trace = main_job.trace | {"believed_payload": np.ones_like(main_job.trace["time"])}
+def test_a_full_page_stays_legible(main_job, draw):
     factors = {"hit_chance": 0.5, "pragmatic": 1e4, "epistemic": 1e-5}
     trials = main_job.trials | {k: factor * main_job.trials[k] for k, factor in factors.items()}
-    canvas = draw(replace(main_job, trace=trace, trials=trials))
-    assert shows(canvas, "load") and len(canvas.axes) == 10
+    canvas = draw(replace(main_job, trials=trials))
+    assert len(canvas.axes) == 12
     assert min(axes.get_position().width for axes in canvas.axes) > 0.18
     assert not crowded(panel(canvas, "epistemic").get_yticklabels())
 
@@ -157,8 +223,7 @@ def test_an_imagined_payload_is_shown_and_a_full_page_stays_legible(main_job, dr
 def test_a_pushed_reach_is_the_one_shown(draw):
     push = {"trial": 2, "time": 0.2, "duration": 0.1, "force": [0, 30, 0]}
     canvas = draw(reflex_aif.run("three-targets", SHORT | {"pushes": [push]}))
-    assert "trial 2" in panel(canvas, "Free energy").get_xlabel()
-    assert not panel(canvas, "The error").texts
+    assert "trial 2" in panel(canvas, "The error").get_xlabel()
 
 
 @pytest.mark.parametrize("ticks", [0, 1, 700, 1400])
@@ -174,7 +239,7 @@ def test_a_diverged_run_says_so(draw):
     with pytest.raises(reflex_aif.DivergenceError) as caught:
         reflex_aif.run(controller=lambda arm: Idle(arm, np.nan))
     headline, byline = (text.get_text() for text in draw(caught.value.results).texts)
-    assert headline == "Diverged before any trial finished"
+    assert headline == "Stopped before any trial finished"
     assert "drive was" in byline
 
 
@@ -182,7 +247,7 @@ def test_a_trace_may_hold_nan(main_job, draw):
     trace = {name: signal.copy() for name, signal in main_job.trace.items()}
     for name in trace.keys() - {"time"}:
         trace[name][np.arange(len(trace[name])) % 210 > 60] = np.nan  # part of every reach
-    assert shows(draw(replace(main_job, trace=trace)), "Free energy")
+    assert shows(draw(replace(main_job, trace=trace)), "reflexes")
 
 
 def test_another_controller_shows_torques_in_place_of_predictions(draw):

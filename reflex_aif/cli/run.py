@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -23,11 +23,12 @@ from reflex_aif.cli.options import (
 )
 from reflex_aif.cli.terminal import announcing_compilation, complain, polite_stop, progress, say
 from reflex_aif.cli.view import Speed, Video, VideoTrials, check_viewing, write_video
-from reflex_aif.errors import DivergenceError, InputError
+from reflex_aif.errors import DivergenceError, InputError, SensorFault
 from reflex_aif.output.manifest import REPORT
 
 if TYPE_CHECKING:
     from reflex_aif.arm.model import Arm
+    from reflex_aif.controller.active_inference import ActiveInference
     from reflex_aif.results import Results
     from reflex_aif.scene.schema import Scene
     from reflex_aif.simulation import Simulation
@@ -94,7 +95,8 @@ def run(
                         from reflex_aif.view.report import save_report
 
                         save_report(results, draft / REPORT)
-    _summarise(results, folder := destination.folder)
+    brain = cast("ActiveInference", simulation.controller)
+    _summarise(results, brain, folder := destination.folder)
     if video and stop.is_set():
         say(f"No video was made. To make one: reflex-aif view {folder} --video {video}")
     elif video and len(results.trace["time"]):
@@ -102,6 +104,8 @@ def run(
             complain("Note: the run was cut short, so the video ignores --video-trials.")
             video_trials = None
         write_video(results, video, video_trials, speed)
+    if results.failure and brain.alarm:
+        raise SensorFault(results.failure)
     if results.failure:
         raise DivergenceError(
             f"{results.failure}. Go back toward the default [controller], or lessen the delay,"
@@ -148,12 +152,13 @@ def _sure_misses(scene: "Scene", arm: "Arm") -> Iterator[str]:
             yield f"{target.name!r} is out of reach. The arm reaches {radius:.2f} m at most"
 
 
-def _summarise(results: "Results", folder: Path) -> None:
+def _summarise(results: "Results", brain: "ActiveInference", folder: Path) -> None:
     from reflex_aif.misses import ADVICE, Miss
 
     summary, targets = results.summary, results.scene.targets
     if results.status != "finished":
-        say(f"The run was cut short ({results.status}). The finished trials are saved.")
+        why = "a sensor fault" if brain.alarm else results.status
+        say(f"The run was cut short ({why}). The finished trials are saved.")
     say(
         f"Trials: {summary['trials']:,}; hits: {summary['hits']:,}; rewards: {summary['rewards']:,}"
     )
@@ -170,4 +175,7 @@ def _summarise(results: "Results", folder: Path) -> None:
             )
         if len(targets) > _LISTED:
             say(f"  and {len(targets) - _LISTED} taken no more often")
+    for sense, joint, kind in brain.faults:
+        place = "" if joint is None else f" of joint {brain.schema.joint_names[joint]!r}"
+        say(f"Distrusted: the {sense}{place}, which seems {kind}")
     say(f"Results are in {folder}")
