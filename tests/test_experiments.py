@@ -61,11 +61,17 @@ def at_steady_speed(data):
     return {"paths": ends * np.linspace(0, 1, 50)[:, None]}
 
 
+def bowed(data):
+    paths = data["paths"]
+    across = np.cross(paths[:, :, -1:] - paths[:, :, :1], [0, 0, 1])
+    return {"paths": paths + 0.1 * across * np.sin(np.linspace(0, np.pi, paths.shape[2]))[:, None]}
+
+
 # For each check of an experiment, in order: a change to the data that must make it fail.
 SPOILERS = {
     "reaching": [
         lambda d: {"error": d["error"] + 0.005},
-        copied("control_paths", "paths"),
+        bowed,
         at_steady_speed,
         rows("emg", [1, 0]),
         copied("paths", "control_paths"),

@@ -81,7 +81,11 @@ def test_the_same_picks_repeat_a_plain_run(hold):
 
 
 def test_actions_scale_and_senses_come_late(kuka):
-    changes = BRIEF | {"hardware.profile": "ideal", "proprioception.delay": 0.007, "record.rate": 1000}
+    changes = BRIEF | {
+        "hardware.profile": "ideal",
+        "proprioception.delay": 0.007,
+        "record.rate": 1000,
+    }
     weight = kuka.inverse_dynamics(kuka.start, np.zeros(7), np.zeros(7))
     with make(DRIVE, "one-reach", changes, ticks_per_step=20) as env:
         env.reset(seed=0)

@@ -125,7 +125,7 @@ def test_a_controller_of_muscles_gets_their_afferents():
 @pytest.mark.parametrize(
     ("scene", "changes", "cause"),
     [
-        ("one-reach", {"lesions.deafferented": True}, 'lesions needs arm.model = "human"'),
+        ("one-reach", {"lesions.deafferented": True}, "lesions.deafferented needs arm.model"),
         ("one-reach", {"controller.attenuation": 2}, "controller.attenuation needs"),
         ("centre-out", {"taps": [{"time": 0, "muscle": "bicep"}]}, "Did you mean 'biceps'"),
         ("centre-out", {"pulses": [{"time": 0, "duration": 1, "torque": [1]}]}, "2 joints"),
