@@ -134,6 +134,7 @@ def test_our_controller_hits_from_the_observations_alone(scene, ticks):
 
 def test_divergence_ends_the_episode_and_says_so():
     thrown = BRIEF | {"pushes": [{"time": 0.01, "duration": 0.02, "force": [1e6, 1e6, 0]}]}
+    thrown["hardware.profile"] = "ideal"  # rotors would take more than one step to run away
     for name, action in [(DRIVE, np.ones(7)), (CHOICE, 0)]:
         with make(name, "three-targets", thrown) as env:
             env.reset(seed=0)
