@@ -21,6 +21,8 @@ NOISY = 0.35  # dither; motion alone does not turn a joint about so often
 COARSEST = 0.01  # rad, of an encoder's step
 AT_ODDS = 0.005  # rad/s between a velocity and the position's rate of change
 LEFT_BEHIND = 0.01  # rad from its expected position, which a sound joint would not sit still at
+STICKY = 0.001  # of a joint's strength: the friction from which it may stick
+PUSH = 0.3  # of its strength
 PATIENCE = 0.1  # s for which a sense may be missing, or contradicted
 GROSS = 10.0  # standard deviations at which a position is contradicted
 UNSTATED = 0.01  # s by which a sample may be older than it says, without that counting
@@ -39,10 +41,12 @@ class Faults(Term):
     dither: PerJoint  # the chance that noise alone turns the position about
     suspicion: Signals  # the log odds of a frozen sensor
     heard: Signals  # when there last was one; NaN if never
+    strength: PerJoint
     contradicted: PerJoint  # s for which a position has been
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.step[:], self.last[:], self.heard[:] = math.inf, math.nan, math.nan
+        self.strength[: arm.joints] = arm.strength
 
     def notice(self, brain: Brain) -> None:
         afferents, n = brain.afferents, brain.schema.joints
@@ -146,14 +150,18 @@ def _blur(faults: Faults, brain: Brain, i: int) -> float:
 
 @inner
 def _stopped_dead(faults: Faults, brain: Brain, i: int) -> bool:
-    """Whether a joint stopped more suddenly, or sits against more torque, than friction allows."""
+    """Whether a joint stopped more suddenly, or sits against more torque, than is likely.
+
+    A joint that is known to have friction may be stopped, and held, by that and a push together.
+    """
     chain, body, q = brain.schema, brain.body, faults.last[POSITION, i]
     if min(q - chain.lower[i], chain.upper[i] - q) < LEFT_BEHIND * brain.travel[i]:
         return False
-    friction, blur = 2 * (body.friction[i] + 2 * body.friction_doubt[i]), _blur(faults, brain, i)
-    braking = 4 * abs(faults.bend[i]) + 2 * friction * brain.time_step**2 / body.inertia[i, i]
-    gap = abs(brain.gap[POSITION, i])
-    pulled = gap > blur + LEFT_BEHIND * brain.travel[i] and brain.stiffness[i] * gap > friction
+    sticks = body.sure_friction[i] > STICKY * faults.strength[i]
+    grip = 2 * (body.friction[i] + 2 * body.friction_doubt[i]) + sticks * PUSH * faults.strength[i]
+    braking = 4 * abs(faults.bend[i]) + 2 * grip * brain.time_step**2 / body.inertia[i, i]
+    gap, blur = abs(brain.gap[POSITION, i]), _blur(faults, brain, i)
+    pulled = gap > blur + LEFT_BEHIND * brain.travel[i] and brain.stiffness[i] * gap > grip
     straining = abs(brain.efference.torque[i]) > 0.9 * chain.effort[i]
     return bool(abs(faults.change[i]) > blur + braking or (pulled and not straining))
 
