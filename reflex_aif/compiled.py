@@ -223,15 +223,16 @@ def _field(name: str) -> property:
 
 
 def _aligned(fields: list[Any]) -> np.dtype[Any]:
-    """Every field starts on a word, and a large one on a cache line, where vectors load quickest."""
-    layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "aligned": True}
-    end = 0
-    for name, (kind, _) in (np.dtype(fields or [("unused", int)]).fields or {}).items():
+    """Every field starts on a word, and a large one on a cache line, where vectors load fast."""
+    layout: Any = {"names": [], "formats": [], "offsets": [], "aligned": True}
+    packed, end = np.dtype(fields or [("unused", int)]), 0
+    for name in packed.names or ():
+        kind = packed[name]
         start = end + -end % (_CACHE_LINE if kind.itemsize > _CACHE_LINE else 8)
         for key, value in (("names", name), ("formats", kind), ("offsets", start)):
             layout[key].append(value)
         end = start + kind.itemsize
-    return np.dtype(layout | {"itemsize": end + -end % 8})
+    return cast(np.dtype[Any], np.dtype(layout | {"itemsize": end + -end % 8}))
 
 
 class Record:

@@ -18,7 +18,7 @@ class Part(Record):
 
 
 class Anatomy(Record):
-    """A record whose fields are all parts. They are called in the order in which they are listed."""
+    """A record whose fields are all parts. They are called in the order of the list."""
 
     known: ClassVar[dict[tuple[str, ...], dict[str, type]]] = {}
 

@@ -48,6 +48,7 @@ class Results:
     def summary(self) -> dict[str, Any]:
         trials, error = self.trials, self.trials["endpoint_error"]
         done, targets = len(error), len(self.scene.targets)
+        radii = np.array([target.radius for target in self.scene.targets])
         return {
             "status": self.status,
             "failure": self.failure,
@@ -56,6 +57,9 @@ class Results:
             "trials": done,
             "hits": int(trials["hit"].sum()),
             "misses": tally(trials),
+            "false_starts": int(
+                (trials.get("start_error", 0 * error) > radii[trials["target"]]).sum()
+            ),
             "rewards": int(trials["reward"].sum()),
             "mean_endpoint_error": float(error.mean()) if done else None,
             "max_endpoint_error": float(error.max()) if done else None,

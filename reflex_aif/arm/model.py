@@ -106,8 +106,9 @@ class Arm:
 
     @property
     def strength(self) -> Array:
-        """The scale of each joint's torque: its effort, or what lifts the whole arm if that is less."""
-        return np.minimum(self.effort, self.mass.sum() * GRAVITY * self.length / self.travel)
+        """The scale of each joint's torque: its effort or, if less, what lifts the whole arm."""
+        lifting = self.mass.sum() * GRAVITY * self.length / self.travel
+        return np.array(np.minimum(self.effort, lifting))
 
     def loaded(self, payload: float = 0.0, mass_scale: ArrayLike = 1.0) -> Self:
         """This arm with its links' masses and inertias scaled, and a point mass at the hand."""

@@ -102,6 +102,7 @@ def intend(brain: Brain, anatomy: Anatomy) -> None:
         a[i], expected.torque[i] = brain.intention.mean[i], body.torque[i]
         for j in range(n):
             expected.torque[i] += body.inertia[i, j] * brain.intention.mean[j]
+        expected.inertia[i] = body.inertia[i, i]
         expected.work += abs(expected.torque[i] * body.v[i]) * h
     for k in range(3):
         expected.hand[k] = body.pose.hand[k]

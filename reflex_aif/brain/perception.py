@@ -24,7 +24,7 @@ SURE = 3.0  # standard deviations at which a velocity or an acceleration is sure
 SURELY_MOVING = 3.0
 STARTLING = 4.0  # and at which a torque is put down to a disturbance
 WARINESS = 10.0  # times the square of the rest of it, which is the disturbance's variance
-CALMING = 0.05  # s in which a disturbance is forgotten
+CALMING = 0.01  # s in which a disturbance is forgotten
 SLOWEST = 1e-3  # rad/s, under which a joint may be stuck
 ROUGHNESS = 0.15  # of the change in torque or velocity within a step, that the model may miss
 JITTER = 0.6  # rad/s² that noise in the reflexes may cause
@@ -177,6 +177,6 @@ def _infer_disturbance(brain: Brain) -> None:
         for j in range(n):
             torque += body.inertia[i, j] * brain.recalled[0, j]
             usual += body.inertia[i, j] ** 2 * brain.recalled[1, j]
-        startle = WARINESS * (torque * torque - STARTLING**2 * usual)
-        brain.unexplained[i] = max(kept * brain.unexplained[i], startle)
+        brain.startle[i] = max(torque * torque - STARTLING**2 * usual, 0.0)
+        brain.unexplained[i] = max(kept * brain.unexplained[i], WARINESS * brain.startle[i])
         step.noise[i] += brain.unexplained[i]

@@ -78,6 +78,7 @@ class Expectation(Record):
     motion: Orders  # q* and v*
     acceleration: PerJoint
     torque: PerJoint  # that it takes
+    inertia: PerJoint  # of each joint
     hand: Point
     offset: Point  # from the felt hand to the believed one, which is the one that goals are about
     astray: float  # how far the hand is from its path, in arm lengths
@@ -108,9 +109,11 @@ class Brain(Record):
     efference: Efference
     belief: Gaussian  # q, then v, then the causes
     put_by: Annotated[Array, (2, MAX_BELIEFS)]  # their variance and drift, while it does not learn
+    payload_belief: int  # where it is among them
     belief_time: float
     accelerations: JointLine  # as perception foresaw them
     unexplained: PerJoint  # the variance of the torque that no cause explains
+    startle: PerJoint  # the square of the torque by which the last step was a surprise
     least_unexplained: float
     sliding: PerJoint  # each joint's direction over the last step; 0 if it may have been at rest
     grip: PerJoint  # the torque that its friction was foreseen to take

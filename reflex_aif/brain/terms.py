@@ -1,4 +1,4 @@
-"""A term of the generative model: one sense, prior or cause, and the moments at which it can act."""
+"""A term of the generative model: one sense, prior or cause, and the moments at which it acts."""
 
 import math
 from typing import ClassVar
@@ -34,7 +34,7 @@ class Term(Part):
         """Add to `body.forces` the torque that the imagined motion takes for each unit of it."""
 
     def drive(self, brain: Brain) -> None:
-        """Add to `brain.body.forces` how it makes the effectors fall short of the efference copy."""
+        """Add to `brain.body.forces` how the effectors fall short of the efference copy."""
 
     def sense(self, brain: Brain) -> None:
         """Add rows about `brain.belief` to `brain.errors`."""

@@ -167,6 +167,12 @@ def _summarise(results: "Results", brain: "ActiveInference", folder: Path) -> No
         say(f"Endpoint error: {mean:.3f} mm on average, {worst:.3f} mm at worst")
         for cause, count in summary["misses"].items():
             say(f"Missed {count:,}: {ADVICE[Miss[cause.upper()]]}.")
+        if count := summary["false_starts"]:
+            say(
+                f"Trials that began away from the start: {count:,}. The hand was farther from it "
+                "than the target's radius; see start_error in trials.csv. Raise task.return_time "
+                "if it was still on its way back."
+            )
         pulls, believed = summary["pulls"], summary["believed_payoffs"]
         for i in sorted(sorted(range(len(targets)), key=lambda i: -pulls[i])[:_LISTED]):
             say(

@@ -166,7 +166,10 @@ class ActiveInference:
         """About each hidden cause, by name."""
         belief, beliefs = self.state.brain.belief, {}
         for name, kind, own in causes(self.anatomy):
-            mean, sd = belief.mean[own].copy(), np.sqrt(belief.covariance.diagonal()[own].clip(0))
+            mean, sd = (
+                belief.mean[own].copy(),
+                np.sqrt(belief.covariance.diagonal()[own].clip(0)),
+            )
             beliefs[name] = Belief(mean.item(), sd.item()) if kind.single else Belief(mean, sd)
         return beliefs
 
@@ -192,8 +195,8 @@ class ActiveInference:
         if self.state.brain.alarm == MISTIMED:
             true_rate = self.rate / cast(Robot, self.anatomy).clock.pace
             return InputError(
-                f"by how far the joints move, act() is called about {true_rate:.3g} times a second, "
-                f"not {self.rate:g}. Give ActiveInference its rate=, and velocities in rad/s"
+                f"by how far the joints move, act() is called about {true_rate:.3g} times a "
+                f"second, not {self.rate:g}. Give ActiveInference its rate=, and velocities in rad/s"
             )
         if self.state.brain.alarm == BLIND:
             _, joint, kind = self.faults[0]

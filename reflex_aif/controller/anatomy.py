@@ -1,6 +1,7 @@
 """The parts of each kind of nervous system. To add a sense, a cause or a prior, list it here."""
 
 from reflex_aif.brain.causes.bias import Bias
+from reflex_aif.brain.causes.contact import Contact
 from reflex_aif.brain.causes.field import Field
 from reflex_aif.brain.causes.friction import Friction
 from reflex_aif.brain.causes.hand_force import HandForce
@@ -40,7 +41,7 @@ class Robot(Anatomy):
 
     links: Links
     payload: Payload
-    hand_force: HandForce
+    hand_force: Contact
     rotor_inertia: Rotors
     friction: Friction
     viscosity: Viscosity

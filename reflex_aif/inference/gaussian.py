@@ -38,7 +38,7 @@ def declare(
     lifetime: float = math.inf,
     least: float = -math.inf,
 ) -> int:
-    """Add independent beliefs, each N(usual, spread²) at any one time, and return the first's index.
+    """Add independent beliefs, each N(usual, spread²) at any one time. Returns the first's index.
 
     Each is an Ornstein-Uhlenbeck process that forgets its value in `lifetime` seconds.
     """
@@ -184,7 +184,7 @@ def _take(belief: Gaussian, errors: Errors, row: int) -> float:
         gain[j] *= scale
         belief.mean[j] += error * gain[j]
     belief.taken += 1
-    return (error * error + math.log(2 * math.pi * variance)) / 2
+    return float(error * error + math.log(2 * math.pi * variance)) / 2
 
 
 @inner

@@ -45,6 +45,7 @@ def trial_layout(scene: Scene) -> np.dtype[np.void]:
             ("effort", float),
             ("first_target", int),
             ("miss_cause", int),
+            ("start_error", float),
             *(LABORATORY_COLUMNS if uses_laboratory(scene) else ()),
             *((name, float, (len(scene.targets),)) for name in ("payoff", *_beliefs(scene))),
         ]
@@ -81,6 +82,7 @@ class Trials:
             yield ticks(task.hold_time)
             onset, work = world.ticks, world.work
             self._inquest.begin()
+            self._start_error = math.dist(world.hand_position, home)
             self.game.deal(trial)
             first = target = self._choose(trial)
             if laboratory:
@@ -165,6 +167,16 @@ class Trials:
         times = onset / RATE, self.world.ticks / RATE
         beliefs = (getattr(game.chooser, name) for name in _beliefs(self.scene).values())
         measures = self._laboratory.end() if self._laboratory else ()
-        outcome = hit, reward, error, effort, first, cause, *measures, game.probabilities
+        outcome = (
+            hit,
+            reward,
+            error,
+            effort,
+            first,
+            cause,
+            self._start_error,
+            *measures,
+            game.probabilities,
+        )
         self.rows[trial] = (trial, target, *times, *outcome, *beliefs)
         self.judged = trial + 1

@@ -1,4 +1,4 @@
-"""The compiled side of the world: from drive to the engine's torque, and from its state to senses."""
+"""The compiled side of the world: from drive to torque, and from the engine's state to senses."""
 
 from collections.abc import Sequence
 from typing import Annotated

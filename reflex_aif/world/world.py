@@ -41,9 +41,8 @@ class World:
         fit_motors(body.motors, hardware)
         fit_sensors(body.sensors, hardware, noise)
         body.sensors.lag, body.joints.rotor_inertia[:n] = ticks(delay), hardware.rotor_inertia
-        body.joints.resists = np.any(
-            [hardware.rotor_inertia, hardware.friction, hardware.viscosity]
-        )
+        resisting = hardware.rotor_inertia, hardware.friction, hardware.viscosity
+        body.joints.resists = bool(np.any(resisting))
         body.joints.ones[:] = body.joints.state[:] = 1.0
         self._random = np.random.default_rng(seed)
         self._state: Any = body.state.reshape(-1).data  # quicker to write to than the array

@@ -19,7 +19,7 @@ class Bias(Cause):
     def attend(self, brain: Brain) -> None:
         """Its size follows what is believed of the joint."""
         for i in range(self.count if brain.learns and brain.ticks else 0):
-            size = ACCELERATION * brain.travel[i] * brain.body.inertia[i, i]
+            size = ACCELERATION * brain.travel[i] * brain.expected.inertia[i]
             size += OF_FRICTION * brain.body.friction[i]
             brain.belief.drift[self.first + i] = 2 * size * size / LIFETIME
 

@@ -15,6 +15,7 @@ class Payload(Cause):
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.believe(brain, 0.0, 0.2 * arm.mass.sum(), lifetime=2e4)
+        brain.payload_belief = self.first
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         body.payload, jacobian = max(belief.mean[self.first], 0.0), body.pose.jacobian

@@ -12,7 +12,7 @@ POSTURE_SPREAD = 0.5  # rad
 
 
 class Posture(Term):
-    """It is the prior that the other priors' rows correct, so it settles whatever they leave free."""
+    """The other priors' rows correct this one, so it settles whatever they leave free."""
 
     rest: PerJoint
 

@@ -1,4 +1,4 @@
-"""At rest a person expects what they feel, and has to attenuate that to move (Brown et al. 2013)."""
+"""At rest a person expects what they feel, and attenuates that to move (Brown et al. 2013)."""
 
 import math
 

@@ -159,7 +159,7 @@ def _stopped_dead(faults: Faults, brain: Brain, i: int) -> bool:
         return False
     sticks = body.sure_friction[i] > STICKY * faults.strength[i]
     grip = 2 * (body.friction[i] + 2 * body.friction_doubt[i]) + sticks * PUSH * faults.strength[i]
-    braking = 4 * abs(faults.bend[i]) + 2 * grip * brain.time_step**2 / body.inertia[i, i]
+    braking = 4 * abs(faults.bend[i]) + 2 * grip * brain.time_step**2 / brain.expected.inertia[i]
     gap, blur = abs(brain.gap[POSITION, i]), _blur(faults, brain, i)
     pulled = gap > blur + LEFT_BEHIND * brain.travel[i] and brain.stiffness[i] * gap > grip
     straining = abs(brain.efference.torque[i]) > 0.9 * chain.effort[i]

@@ -1,0 +1,64 @@
+"""An outside force on a robot's hand, in N: as a rule none, and now and then large."""
+
+import math
+
+import numpy as np
+
+from reflex_aif.arm.algebra import dot, vector
+from reflex_aif.arm.chain import Chain
+from reflex_aif.arm.dynamics import GRAVITY
+from reflex_aif.arm.model import Arm
+from reflex_aif.brain.causes.hand_force import resist_force
+from reflex_aif.brain.state import Brain, Imagined
+from reflex_aif.brain.terms import Cause
+
+USUAL = 0.004  # of the arm's weight: its spread when nothing touches the hand
+LIFETIME = 0.5  # s
+RESTLESS = 0.3  # of a force that is there, which adds to that spread
+WEIGHING = 0.6  # s for which a force must act along gravity to be taken for a change of load
+
+
+class Contact(Cause):
+    """Its prior has heavy tails: a surprise lets it jump, and the larger it is the freer it moves.
+
+    So it takes a push, and leaves the payload alone. Only a force that stays vertical, and does
+    not keep the hand from its path, is handed over to the payload.
+    """
+
+    usual: float  # N
+    vertical: float  # s for which it has looked like a weight
+    recorded = True
+
+    def prepare(self, brain: Brain, arm: Arm) -> None:
+        self.usual = USUAL * arm.mass.sum() * GRAVITY
+        self.believe(brain, np.zeros(3), self.usual, LIFETIME)
+
+    def resist(self, schema: Chain, body: Imagined) -> None:
+        resist_force(self.first, schema, body)
+
+    def learn(self, brain: Brain) -> None:
+        if not brain.learns:
+            return
+        belief, load, z = brain.belief, brain.payload_belief, self.first + 2
+        force = vector(belief.mean[self.first : z + 1])
+        size = math.sqrt(dot(force, force))
+        torque = lever = 0.0
+        for i in range(brain.schema.joints):
+            torque += brain.startle[i] / brain.travel[i] ** 2
+            lever += (
+                dot(vector(brain.body.pose.jacobian[i]), vector(brain.body.pose.jacobian[i]))
+                / brain.travel[i] ** 4
+            )
+        for k in range(self.first, z + 1):
+            belief.covariance[k, k] += torque / lever
+            belief.drift[k] = 2 * (self.usual**2 + (RESTLESS * size) ** 2) / LIFETIME
+
+        mass = -force[2] / GRAVITY
+        like_weight = (
+            abs(force[2]) > max(0.9 * size, 2 * self.usual) and belief.mean[load] + 0.7 * mass > 0
+        )
+        self.vertical = self.vertical + brain.step.seconds if like_weight else 0.0
+        if self.vertical > WEIGHING:
+            belief.mean[load] += mass
+            belief.mean[z], self.vertical = 0.0, 0.0
+            belief.covariance[load, load] += (0.3 * mass) ** 2
