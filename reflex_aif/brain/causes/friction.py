@@ -33,7 +33,7 @@ class Friction(Cause):
         for i in range(self.count):
             own = self.first + i
             body.friction[i], body.friction_doubt[i] = belief.mean[own], spread(belief, own)
-            body.sure_friction[i] = max(credible(belief, own), self.withstood[i])
+            body.sure_friction[i] = max(credible(belief, own, 3.0), self.withstood[i])
 
     def resist(self, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):

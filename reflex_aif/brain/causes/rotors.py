@@ -17,9 +17,9 @@ PLAIN = 0.5  # rad/s²: senses that show this much acceleration in one step show
 class Rotors(Cause):
     """A rotor may be nothing, or a thousand times its link, so doubt is taken both ways.
 
-    Action takes a doubtful rotor as light, since a reflex that is too stiff shakes. With noisy
-    senses perception takes it as heavy, since a light one would promise more motion to learn from
-    than there is.
+    Action takes a doubtful rotor as light, since a reflex that is too stiff shakes. The more a
+    rotor would outweigh its links, the surer the brain has to be. With noisy senses perception
+    takes it as heavy, since a light one would promise more motion to learn from than there is.
     """
 
     blur: PerJoint  # the variance of an acceleration as it is sensed
@@ -34,23 +34,28 @@ class Rotors(Cause):
         for i in range(self.count):
             self.blur[i] = 2 * brain.afferents.variance[VELOCITY, i] / brain.expected.step**2
             share = self.blur[i] / (self.blur[i] + (PLAIN * brain.travel[i]) ** 2)
-            doubt = share * spread(brain.belief, self.first + i)
+            doubt = share * spread(brain.belief, self.first + i) / 2
             self.heavy[i] = max(brain.belief.mean[self.first + i], doubt)
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):
-            body.inertia[i, i] += (
-                credible(belief, self.first + i) if body.cautious else self.heavy[i]
-            )
+            rotor, links = belief.mean[self.first + i], body.inertia[i, i]
+            sure = credible(belief, self.first + i, 2 + 1.5 * rotor / (rotor + 5 * links))
+            body.inertia[i, i] += sure if body.cautious else self.heavy[i]
 
     def resist(self, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):
             involve(body.forces, i, self.first + i, body.a[i])
 
     def drive(self, brain: Brain) -> None:
-        """τ = R a is a product, so doubt about R and about a together make a noise of torque."""
+        """τ = R a is a product, so doubt about R and about a together make a noise of torque.
+
+        A joint that may be stuck says nothing of its rotor, so its slope is taken back.
+        """
         for i in range(self.count):
+            if not brain.sliding[i]:
+                involve(brain.body.forces, i, self.first + i, -brain.body.a[i])
             doubt = spread(brain.belief, self.first + i)
             by_rotor = min(doubt / brain.body.inertia[i, i], 1.0) * brain.body.a[i]
             by_senses = max(doubt - self.heavy[i], 0.0) ** 2 * self.blur[i]
-            brain.step.noise[i] += 9 * (min(doubt, self.heavy[i]) ** 2 * by_rotor**2 + by_senses)
+            brain.step.noise[i] += 9 * min(doubt, self.heavy[i]) ** 2 * by_rotor**2 + by_senses
