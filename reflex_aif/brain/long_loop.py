@@ -12,7 +12,7 @@ from reflex_aif.inference.delay import slot
 from reflex_aif.protocol import POSITION, VELOCITY
 
 PHASE = 1.5  # rad of the loop's delay that the forward model is trusted to make up
-TOP_BANDWIDTH = 120.0  # rad/s
+TOP_BANDWIDTH = 90.0  # rad/s
 PER_TICK = 0.25  # rad
 
 

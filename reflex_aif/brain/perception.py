@@ -23,8 +23,9 @@ from reflex_aif.protocol import VELOCITY
 SURE = 3.0  # standard deviations at which a velocity or an acceleration is surely not noise
 SURELY_MOVING = 3.0
 STARTLING = 4.0  # and at which a torque is put down to a disturbance
-WARINESS = 10.0  # times the square of the rest of it, which is the disturbance's variance
-CALMING = 0.01  # s in which a disturbance is forgotten
+WARINESS = 2.0  # times the square of the rest of it, which is the disturbance's variance
+WAKING = 0.2  # of the first torque that may go astray, as motors and gears take up the load
+CALMING = 0.04  # s in which a disturbance is forgotten
 SLOWEST = 1e-3  # rad/s, under which a joint may be stuck
 ROUGHNESS = 0.15  # of the change in torque or velocity within a step, that the model may miss
 JITTER = 0.6  # rad/s² that noise in the reflexes may cause
@@ -178,5 +179,7 @@ def _infer_disturbance(brain: Brain) -> None:
             torque += body.inertia[i, j] * brain.recalled[0, j]
             usual += body.inertia[i, j] ** 2 * brain.recalled[1, j]
         brain.startle[i] = max(torque * torque - STARTLING**2 * usual, 0.0)
+        if brain.belief_time == 0.0:
+            brain.unexplained[i] = (WAKING * brain.efference.mean[i]) ** 2
         brain.unexplained[i] = max(kept * brain.unexplained[i], WARINESS * brain.startle[i])
         step.noise[i] += brain.unexplained[i]

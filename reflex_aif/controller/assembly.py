@@ -15,15 +15,17 @@ from reflex_aif.descending import ARC_TIME
 from reflex_aif.inference.gaussian import declare
 from reflex_aif.protocol import POSITION
 
-PERIOD = 0.004  # s from one update of the beliefs to the next, if the ticks are no longer
+# s from one update of the beliefs to the next, if the ticks are no longer
+ROBOT_PERIOD, PERSON_PERIOD = 0.005, 0.004
 
 
 def assemble(system: NervousSystem, anatomy: Robot | Person, arm: Arm, rate: float) -> None:
+    period = PERSON_PERIOD if arm.muscles else ROBOT_PERIOD
     brain, spine, n = system.brain, system.spine, arm.joints
     arm.fill(brain.schema)
     brain.length, brain.travel[:n], spine.channels = arm.length, arm.travel, arm.channels
     brain.time_step = spine.time_step = 1 / rate
-    brain.period = max(round(PERIOD * rate), 1)
+    brain.period = max(int(period * rate + 1e-9), 1)
     brain.expected.step = brain.period / rate
     brain.alertness = brain.steadiness = 1.0
     brain.expected.motion[POSITION, :n] = brain.prediction.position[:n] = arm.start

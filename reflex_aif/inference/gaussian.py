@@ -54,6 +54,12 @@ def declare(
 
 
 @inner
+def padded(size: int) -> int:
+    """Up to a multiple of eight, over which a loop is quickest. The beliefs beyond are zero."""
+    return unsigned((size + 7) // 8 * 8)
+
+
+@inner
 def spread(belief: Gaussian, i: int) -> float:
     return math.sqrt(max(belief.covariance[i, i], 0.0))
 
@@ -67,7 +73,7 @@ def age(belief: Gaussian, seconds: float) -> None:
         belief.mean[i] -= (1 - kept[i]) * (belief.mean[i] - belief.usual[i])
     for i in range(n):
         own = kept[i]
-        for j in range(unsigned(n)):
+        for j in range(padded(n)):
             belief.covariance[i, j] *= own * kept[j]
         belief.covariance[i, i] += seconds * belief.drift[i]
 
@@ -79,23 +85,23 @@ def add_mixture(out: Array, weights: Array, rows: Array, count: int, size: int) 
     for r in range(0, whole, 4):
         a, b, c, d = unsigned(r), unsigned(r + 1), unsigned(r + 2), unsigned(r + 3)
         wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
-        for j in range(unsigned(size)):
+        for j in range(padded(size)):
             out[j] = out[j] + wa * rows[a, j] + wb * rows[b, j] + wc * rows[c, j] + wd * rows[d, j]
     for r in range(whole, count):
         a = unsigned(r)
         wa = weights[a]
-        for j in range(unsigned(size)):
+        for j in range(padded(size)):
             out[j] += wa * rows[a, j]
 
 
 @inner
 def covary(belief: Gaussian, errors: Errors, row: int, out: Array) -> None:
     """P Hᵀ: the covariance of every belief with the row's value."""
-    for j in range(unsigned(belief.size)):
+    for j in range(padded(belief.size)):
         out[j] = 0.0
     for k in range(errors.width[row]):
         i, slope = unsigned(errors.belief[row, k]), errors.slope[row, k]
-        for j in range(unsigned(belief.size)):
+        for j in range(padded(belief.size)):
             out[j] += slope * belief.covariance[i, j]
 
 
@@ -138,7 +144,7 @@ def _keep_possible(belief: Gaussian) -> None:
         short = belief.least[i] - belief.mean[i]
         if short > 0 and belief.covariance[i, i] > 0:
             pull = short / belief.covariance[i, i]
-            for j in range(unsigned(belief.size)):
+            for j in range(padded(belief.size)):
                 belief.mean[j] += pull * belief.covariance[i, j]
     for i in range(belief.size):
         belief.mean[i] = max(belief.mean[i], belief.least[i])
@@ -180,7 +186,7 @@ def _take(belief: Gaussian, errors: Errors, row: int) -> float:
     expected = errors.high[row] if belief.side[row] > 0 else errors.low[row]
     scale = 1 / math.sqrt(variance)
     error = scale * (expected - value(errors, row, belief.mean))
-    for j in range(unsigned(belief.size)):
+    for j in range(padded(belief.size)):
         gain[j] *= scale
         belief.mean[j] += error * gain[j]
     belief.taken += 1

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from reflex_aif.compiled import Array, Record, inner, unsigned
 from reflex_aif.inference.errors import Errors, value
-from reflex_aif.inference.gaussian import MAX_BELIEFS, Gaussian, add_mixture, covary
+from reflex_aif.inference.gaussian import MAX_BELIEFS, Gaussian, add_mixture, covary, padded
 from reflex_aif.limits import MAX_JOINTS
 
 _Vector = Annotated[Array, (MAX_JOINTS,)]
@@ -48,7 +48,7 @@ def advance(belief: Gaussian, n: int, step: Step) -> None:
     for i in range(n):
         step.force_covariance[i, i] += step.noise[i]
     for i in range(n):
-        for k in range(unsigned(size)):
+        for k in range(padded(size)):
             cross[i, k] = 0.0
         add_mixture(cross[i], step.mobility[i], step.with_force, n, size)
         for k in range(n):
@@ -59,7 +59,7 @@ def advance(belief: Gaussian, n: int, step: Step) -> None:
         late, v = step.promptness[i] * dt * dt, unsigned(n + i)
         belief.mean[i] += dt * belief.mean[v] + late * step.acceleration[i]
         belief.mean[v] += dt * step.acceleration[i]
-        for k in range(unsigned(size)):
+        for k in range(padded(size)):
             p[i, k] += dt * p[v, k] - late * cross[i, k]
             p[v, k] -= dt * cross[i, k]
     for i in range(n):

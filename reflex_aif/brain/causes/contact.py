@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reflex_aif.arm.algebra import dot, vector
-from reflex_aif.arm.chain import Chain
+from reflex_aif.arm.algebra import dot, store, vector
+from reflex_aif.arm.chain import Chain, Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.causes.hand_force import resist_force
@@ -14,6 +14,7 @@ from reflex_aif.brain.terms import Cause
 
 USUAL = 0.004  # of the arm's weight: its spread when nothing touches the hand
 LIFETIME = 0.5  # s
+JUMP = 0.3  # of the square of a surprising force, which its variance gains
 RESTLESS = 0.3  # of a force that is there, which adds to that spread
 WEIGHING = 0.6  # s for which a force must act along gravity to be taken for a change of load
 
@@ -27,6 +28,8 @@ class Contact(Cause):
 
     usual: float  # N
     vertical: float  # s for which it has looked like a weight
+    last: Point  # the last force that was plainly there
+    turns: float  # how often it has lately turned about
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
@@ -49,9 +52,15 @@ class Contact(Cause):
                 dot(vector(brain.body.pose.jacobian[i]), vector(brain.body.pose.jacobian[i]))
                 / brain.travel[i] ** 4
             )
+        self.turns = self.turns / (1 + brain.step.seconds / LIFETIME)
+        if dot(force, vector(self.last)) < 0 and size > 5 * self.usual:
+            self.turns += 1
+        if size > 5 * self.usual:
+            store(self.last, force)
+        trust = brain.steadiness**8 / (1 + (self.turns / 1.5) ** 8)  # a tremor is no contact
         for k in range(self.first, z + 1):
-            belief.covariance[k, k] += torque / lever
-            belief.drift[k] = 2 * (self.usual**2 + (RESTLESS * size) ** 2) / LIFETIME
+            belief.covariance[k, k] += JUMP * trust * torque / lever
+            belief.drift[k] = 2 * (self.usual**2 + trust * (RESTLESS * size) ** 2) / LIFETIME
 
         mass = -force[2] / GRAVITY
         like_weight = (

@@ -1,4 +1,4 @@
-"""A point mass at the hand, in kg."""
+"""A point mass at the hand, in kg. Below zero, the hand is lighter than the body schema says."""
 
 from reflex_aif.arm.algebra import add, dot, vector
 from reflex_aif.arm.chain import Chain
@@ -14,7 +14,7 @@ class Payload(Cause):
     single = recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        self.believe(brain, 0.0, 0.2 * arm.mass.sum(), lifetime=2e4)
+        self.believe(brain, 0.0, 0.2 * arm.mass.sum(), lifetime=2e4, least=-arm.mass[-1])
         brain.payload_belief = self.first
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:

@@ -9,7 +9,7 @@ from reflex_aif.protocol import VELOCITY
 
 SWING = 0.02  # rad/s of velocity error, beyond the noise, that counts as a swing
 QUICK = 8.0  # delays of the loop, within which a swing back continues a tremor
-TREMOR = 5  # swings in a row
+TREMOR = 4  # swings in a row
 CALMING = 0.8  # factor on the reflexes' bandwidth for each further swing
 LEAST = 0.1
 RECOVERY = 0.5  # s in which the bandwidth comes back, after the first tremor
@@ -17,7 +17,7 @@ RELAPSE = 3.0  # factor on that time for each further one
 
 
 class Tremor(Term):
-    """The model has no elastic joints, for one. This is how the brain lives with what it lacks."""
+    """The model has no elastic joints, for one. While the arm shakes, little is learnt."""
 
     side: PerJoint  # of the last swing
     when: PerJoint
@@ -36,6 +36,9 @@ class Tremor(Term):
                 )
                 self.side[i], self.when[i] = math.copysign(1.0, error), time
                 shaking |= self.swings[i] >= TREMOR
+            if self.swings[i] >= TREMOR - 1 and time - self.when[i] < QUICK * brain.loop_delay:
+                torque = brain.expected.inertia[i] * error / brain.loop_delay
+                brain.unexplained[i] = max(brain.unexplained[i], 10 * torque * torque)
         recovery = RECOVERY * RELAPSE ** min(self.tremors - 1, 10)
         brain.steadiness += min(brain.step.seconds / recovery, 1.0) * (1 - brain.steadiness)
         if shaking and time - self.calmed > 2 * brain.loop_delay:
