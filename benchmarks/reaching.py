@@ -1,10 +1,11 @@
-"""The worst endpoint error of random reaches, on any arm and in unknown worlds.
+"""The accuracy tables of docs/measurements.md: random reaches on ideal and on typical hardware.
 
 Usage: python benchmarks/reaching.py [URDF HAND [START ...]]
 """
 
 import sys
 from pathlib import Path
+from statistics import median
 
 import reflex_aif as aif
 
@@ -13,23 +14,32 @@ from helpers import reachable_targets, reaching
 from test_robustness import ROBOTS, WORLDS
 
 
-def measure(label, model, hand=None, start=None, **changes):
+def figures(model, hand=None, start=None, **changes):
+    """The median and the worst endpoint error, and the believed payload after five reaches."""
     arm = aif.load_arm(model, hand, start, changes.get("arm__base_rpy", (0, 0, 0)))
     targets = reachable_targets(arm, 30, seed=100)
-    results = aif.run(reaching(targets, model, arm__hand=hand, arm__start=start, **changes))
-    worst, payload = (
-        results.trials["endpoint_error"].max(),
-        results.reach(4)["believed_payload"][-1],
-    )
-    print(f"{label}: worst error {1e3 * worst:.2f} mm; payload after five {payload:.3f} kg")
+    try:
+        results = aif.run(reaching(targets, model, arm__hand=hand, arm__start=start, **changes))
+    except aif.DivergenceError:
+        return "diverged", ""
+    errors = 1e3 * results.trials["endpoint_error"]
+    payload = results.reach(4)["believed_payload"][-1]
+    return f"{median(errors):.2f}, {errors.max():.2f}", f"{payload:z.2f}"
+
+
+def row(label, *arm, **changes):
+    ideal, typical = (figures(*arm, hardware__profile=p, **changes) for p in ("ideal", "typical"))
+    print(f"| {label} | {ideal[0]} | {typical[0]} | {ideal[1]}, {typical[1]} |", flush=True)
 
 
 if __name__ == "__main__":
+    print("| | Ideal: median, worst (mm) | Typical | Payload (kg): ideal, typical |")
+    print("|---|---|---|---|")
     if len(sys.argv) > 2:
         urdf, hand, *start = sys.argv[1:]
-        measure(urdf, urdf, hand, [float(q) for q in start] or None)
+        row(Path(urdf).name, urdf, hand, [float(q) for q in start] or None)
     else:
         for model in ROBOTS:
-            measure(model, model)
+            row(f"`{model}`", model)
         for name, world in WORLDS.items():
-            measure(name, "kuka", task__window=2, **world)
+            row(name, "kuka", task__window=2, **world)
