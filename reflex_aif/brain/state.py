@@ -149,4 +149,6 @@ class Brain(Record):
     intention: Gaussian  # about the expected acceleration
     toppling: JointByJoint
     factors: JointByJoint
-    recalled: Orders
+    intended: PerJoint  # the expected velocity, at the time of the latest sample
+    unforeseen: PerJoint  # the sensed acceleration, less the foreseen
+    blur: PerJoint  # the variance of its noise
