@@ -1,98 +1,142 @@
-"""Perception, learning and action all descend the one function `free_energy`."""
+"""One generative model: its free energy in true nats, against filters and optimisers of others."""
 
 import numpy as np
 import pytest
-from helpers import derivatives, reaching
-from reflex_aif.brain.load import NOISE_RATE
+from helpers import reachable_targets, reaching
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import lsq_linear
+from scipy.stats import multivariate_normal
 
 import reflex_aif as aif
-from reflex_aif import descending
-from reflex_aif.controller.nervous_system import free_energy
+from reflex_aif.inference.errors import Errors, add_row, involve
+from reflex_aif.inference.gaussian import Gaussian, age, declare, descend
+from reflex_aif.inference.motion import Step, advance, doubt_forces
 
-TARGET = [0.45, 0.33, 0.73]
-N = 7
-
-
-def mid_reach(target=TARGET, **changes):
-    """The controller's state just before and just after a tick that updates the beliefs."""
-    hard = {"world__payload": 1.5, "proprioception__delay": 0.02, "proprioception__noise": 5e-4}
-    with aif.Simulation(reaching([target], **hard | changes)) as simulation:
-        simulation.step(700)
-        before = simulation.controller.state.copy()
-        simulation.step()
-        return before, simulation.controller.state
+SEEDS = st.integers(0, 2**32 - 1)
 
 
-@pytest.fixture(scope="module")
-def states():
-    return mid_reach()
+def positive_definite(random, size):
+    root = random.normal(size=(size, size))
+    return root @ root.T / size + 0.1 * np.eye(size)
 
 
-@pytest.mark.parametrize("order", [0, 1])
-def test_position_and_velocity_beliefs_take_a_newton_step(states, order):
-    state = states[1].copy()
-    posture = state.brain.posture
-    taken = posture.belief[order, :N] - posture.prior[order, :N]
-    posture.belief[order] = posture.prior[order]
-    slope, curvature = derivatives(state, posture.belief[order, :N], 1e-3)
-    assert abs(taken).min() > 0
-    np.testing.assert_allclose(taken, -slope / curvature, rtol=1e-5)
+def gaussian(mean, covariance):
+    belief = Gaussian.new()[0]
+    declare(belief, mean, 0.0)
+    belief.covariance[: len(mean), : len(mean)] = covariance
+    return belief
 
 
-@pytest.mark.parametrize("target", [TARGET, [0.2, 0.0, 0.3]], ids=["free", "against limits"])
-def test_the_acceleration_belief_is_where_the_gradient_vanishes(target):
-    before, state = mid_reach(target)
-    intention = state.brain.intention
-    assert intention.excess[3 + N : 3 + 3 * N].any() == (target != TARGET)
-    after, _ = derivatives(state, intention.belief[:N], 1e-5)
-    intention.belief[:] = before.brain.intention.belief
-    earlier, _ = derivatives(state, intention.belief[:N], 1e-5)
-    assert abs(after).max() < 1e-5 * abs(earlier).max()
+def table(slopes, low, high, variance):
+    errors = Errors.new()[0]
+    for slope, *bounds in zip(slopes, low, high, variance, strict=True):
+        row = add_row(errors, *bounds)
+        for i in np.flatnonzero(slope):
+            involve(errors, row, i, slope[i])
+    return errors
 
 
-def test_the_load_belief_is_the_closed_form_posterior_and_a_minimum(states):
-    state = states[1].copy()
-    load = state.brain.load
-    p = load.causes
-    y, weights = load.regressor[:N, :p], 1 / load.noise[:N]
-    prior_precision = np.linalg.inv(load.prior_covariance[:p, :p])
-    covariance = np.linalg.inv(prior_precision + y.T * weights @ y)
-    step = covariance @ (y.T * weights) @ (load.force[:N] - y @ load.prior[:p])
-    np.testing.assert_allclose(load.belief[:p] - load.prior[:p], step, rtol=1e-5, atol=1e-12)
-    np.testing.assert_allclose(load.covariance[:p, :p], covariance, rtol=1e-5, atol=1e-12)
-
-    spread = np.sqrt(covariance.diagonal())
-    after, _ = derivatives(state, load.belief[:p], 0.01 * spread)
-    load.belief[:] = load.prior
-    earlier, _ = derivatives(state, load.belief[:p], 0.01 * spread)
-    assert abs(after * spread).max() < 1e-6 * abs(earlier * spread).max()
+def assert_is(belief, mean, covariance):
+    n = belief.size
+    np.testing.assert_allclose(belief.mean[:n], mean, atol=1e-8)
+    np.testing.assert_allclose(belief.covariance[:n, :n], covariance, atol=1e-8)
 
 
-def test_the_believed_noise_follows_its_natural_gradient(states):
-    state, old = states[1].copy(), states[0].brain.load.noise[:N]
-    load = state.brain.load
-    taken = load.noise[:N] - old
-    load.belief[:], load.noise[:N] = load.prior, old
-    slope, _ = derivatives(state, load.noise[:N], 1e-4 * old)
-    fisher_information = 1 / (2 * old**2)
-    np.testing.assert_allclose(taken, -NOISE_RATE * slope / fisher_information, rtol=1e-4)
+@given(SEEDS, st.integers(1, 3), st.integers(1, 4), st.integers(1, 7))
+def test_the_free_energy_is_minus_the_log_evidence_of_a_kalman_filter(seed, n, causes, rows):
+    random, size, dt = np.random.default_rng(seed), 2 * n + causes, 0.05
+    x, p = random.normal(size=size), positive_definite(random, size)
+    belief, step = gaussian(x, p), Step.new()[0]
+    y, w = random.normal(size=(n, size)), positive_definite(random, n)
+    noise, theta, slack = random.uniform(0.01, 1, (3, n))
+    step.seconds, step.mobility[:n, :n] = dt, w
+    step.noise[:n], step.promptness[:n], step.slack[:n] = noise, theta, slack
+    drifting = np.eye(size) + dt * np.eye(size, k=n) * (np.arange(size) < n)[:, None]
+    by_force = np.vstack([np.diag(theta) * dt**2, dt * np.eye(n), np.zeros((causes, n))]) @ w
+    transition = drifting - by_force @ y
+    process = by_force * noise @ by_force.T + np.diag(np.pad(slack, (0, size - n)))
+    for _ in range(5):
+        drive = random.normal(size=n)
+        step.acceleration[:n] = w @ (drive - y @ belief.mean[:size])
+        doubt_forces(belief, table(y, *np.zeros((3, n))), step)
+        advance(belief, n, step)
+        x, p = transition @ x + by_force @ drive, transition @ p @ transition.T + process
+        assert_is(belief, x, p)
+
+        h = random.normal(size=(rows, size)) * (random.random((rows, size)) < 0.7)
+        sensed, variance = random.normal(size=rows), random.uniform(0.01, 1, rows)
+        s = h @ p @ h.T + np.diag(variance)
+        evidence = multivariate_normal(h @ x, s).logpdf(sensed)
+        assert descend(belief, table(h, sensed, sensed, variance)) == pytest.approx(-evidence)
+        gain = p @ h.T @ np.linalg.inv(s)
+        x, p = x + gain @ (sensed - h @ x), p - gain @ s @ gain.T
+        assert_is(belief, x, p)
 
 
-@pytest.mark.parametrize("precision", [0.1, 1.0])
-def test_action_is_the_gradient_through_the_afferents(precision):
-    before, state = mid_reach(controller__reflex_precision=precision)
-    taken = state.spine.drive[:N] - before.spine.drive[:N]
-    state.spine.drive[:] = before.spine.drive
-    gradient = (
-        descending.POSITION_PER_DRIVE * derivatives(state, state.sensed[0, :N], 1e-3)[0]
-        + descending.VELOCITY_PER_DRIVE * derivatives(state, state.sensed[1, :N], 1e-2)[0]
-        + derivatives(state, state.spine.drive[:N], 0.1)[0]
+@given(SEEDS)
+def test_an_ageing_belief_follows_an_ornstein_uhlenbeck_process(seed):
+    random, belief = np.random.default_rng(seed), Gaussian.new()[0]
+    usual, spread, lifetime = random.uniform(0.5, 2, (3, 3))
+    for figures in zip(usual, spread, lifetime, strict=True):
+        declare(belief, *figures)
+    belief.mean[:3] = x = random.normal(size=3)
+    belief.covariance[:3, :3] = p = positive_definite(random, 3)
+    for _ in range(500):
+        age(belief, 0.001)
+    kept = np.exp(-0.5 / lifetime)
+    np.testing.assert_allclose(belief.mean[:3], usual + kept * (x - usual), atol=3e-3)
+    expected = np.outer(kept, kept) * p + np.diag(spread**2 * (1 - kept**2))
+    np.testing.assert_allclose(belief.covariance[:3, :3], expected, rtol=5e-3, atol=1e-3)
+
+
+@given(SEEDS, st.integers(1, 6), st.integers(1, 10))
+def test_rows_with_a_range_reach_the_bounded_optimum(seed, size, rows):
+    """Such a row is an error from a value that is free within the range."""
+    random = np.random.default_rng(seed)
+    x, p = random.normal(size=size), positive_definite(random, size)
+    h, low = random.normal(size=(rows, size)), random.normal(-1, 1, rows)
+    high, variance = low + random.uniform(0.1, 2, rows), 10 ** random.uniform(-3, 0, rows)
+    descend(belief := gaussian(x, p), table(h, low, high, variance))
+    prior, weight = np.linalg.inv(np.linalg.cholesky(p)), np.diag(variance**-0.5)
+    system = np.block([[prior, np.zeros((size, rows))], [weight @ h, -weight]])
+    bounds = np.r_[np.full(size, -np.inf), low], np.r_[np.full(size, np.inf), high]
+    best = lsq_linear(system, np.r_[prior @ x, np.zeros(rows)], bounds, "bvls", tol=1e-14)
+    np.testing.assert_allclose(belief.mean[:size], best.x[:size], atol=1e-6)
+
+
+def evidence_for_a_payload(payload, seed):
+    """In nats. A rival without that cause gets the same senses, and a copy of the same drive."""
+    scene = reaching(
+        reachable_targets(aif.load_arm("kuka"), 1, seed),
+        world__payload=payload,
+        hardware__profile="typical",
+        seed=seed,
     )
-    np.testing.assert_allclose(taken, -gradient / descending.DRIVE_PRECISION, rtol=1e-5, atol=1e-8)
+    with aif.Simulation(scene) as simulation:
+        ours, rival = simulation.controller.state.brain, aif.ActiveInference(aif.load_arm("kuka"))
+        other, cause, total = rival.state.brain, rival.anatomy.payload.first, 0.0
+        other.belief.covariance[cause, cause] = other.belief.drift[cause] = 0.0
+        for tick in range(1500):
+            other.expected.motion[:], other.travelled[:] = ours.expected.motion, ours.travelled
+            other.expected.acceleration[:], other.gap[:] = ours.expected.acceleration, ours.gap
+            rival.act(simulation.world.senses)
+            simulation.step()
+            other.efference.sent[:] = ours.efference.sent
+            total += (other.surprise - ours.surprise) * (tick % ours.period == 0)
+    return total
 
 
-def test_the_trace_records_that_same_function():
-    with aif.Simulation(reaching([TARGET], record__rate=1000)) as simulation:
+def test_a_model_with_a_payload_has_the_lower_free_energy_only_if_there_is_one():
+    """Other causes can stand in for a load, so one reach tells only a heavy one for sure."""
+    assert min(evidence_for_a_payload(3.0, seed) for seed in range(2)) > 20
+    assert sum(evidence_for_a_payload(0.0, seed) for seed in range(3)) < 0
+
+
+def test_the_trace_records_that_same_free_energy():
+    with aif.Simulation("one-reach") as simulation:
         simulation.step(523)
         recorded = simulation.results().trace["free_energy"][-1]
-        assert recorded == pytest.approx(free_energy(simulation.controller.state))
+        brain = simulation.controller.state.brain
+        assert recorded == simulation.controller.free_energy
+        assert recorded == pytest.approx(brain.surprise + brain.expected.conflict)
