@@ -7,6 +7,7 @@ import reflex_aif as aif
 from reflex_aif.chooser import RULES, run_cue
 
 QUIET = {"record.rate": 1}
+IDEAL = {"hardware.profile": "ideal"}
 BRISK = {
     "task.hold_time": 0,
     "task.movement_time": 0.4,
@@ -40,7 +41,7 @@ def test_effort_tips_the_choice_between_equal_payoffs():
 def test_the_brain_foresees_the_effort_of_a_reach_with_the_load_that_it_has_inferred():
     efforts = []
     for payload in (0, 5):
-        changes = {"task.order": "cycle", "task.trials": 3, "world.payload": payload}
+        changes = IDEAL | {"task.order": "cycle", "task.trials": 3, "world.payload": payload}
         trials = aif.run("three-targets", changes).trials
         np.testing.assert_allclose(
             trials["expected_effort"][0, 1:], trials["effort"][1:], rtol=0.05
@@ -50,17 +51,19 @@ def test_the_brain_foresees_the_effort_of_a_reach_with_the_load_that_it_has_infe
 
 
 def test_imagining_a_reach_leaves_the_brain_as_it_was(kuka):
-    controller = aif.ActiveInference(kuka)
-    before = controller.state.tobytes()
-    hand, work = controller.foresee([0.5, 0.3, 0.5], 0.6, 1.0)
+    hand, work = aif.ActiveInference(kuka).foresee([0.5, 0.3, 0.5], 0.6, 1.0)
     np.testing.assert_allclose(hand, [0.5, 0.3, 0.5], atol=1e-4)
     assert work > 1
-    assert controller.state.tobytes() == before
+    with aif.Simulation("one-reach") as simulation:
+        while not simulation.done:
+            simulation.controller.foresee([0.5, -0.3, 0.5], 0.6, 1.0)
+            simulation.step(97)
+        np.testing.assert_equal(simulation.results().trace, aif.run("one-reach").trace)
 
 
 @pytest.mark.parametrize("trial", [0, 1], ids=["hint", "jump"])
 def test_a_change_of_mind_bends_the_path_smoothly(trial):
-    results = aif.run("change-of-mind", {"record.rate": 1000})
+    results = aif.run("change-of-mind", IDEAL | {"record.rate": 1000})
     assert results.trials["first_target"].tolist() == [0, 1, 1]
     assert results.trials["target"].tolist() == results.trials["hit"].tolist() == [1, 1, 1]
     hand = results.reach(trial)["hand_position"]
@@ -114,7 +117,8 @@ def test_a_rule_of_the_users_own_drives_the_arm():
 
 
 def test_the_brain_anticipates_its_posture():
-    with aif.Simulation("one-reach") as simulation:
+    exact = aif.load_scene("one-reach", IDEAL | {"controller.learning": False})
+    with aif.Simulation(exact) as simulation:
         simulation.step(500)
         now, expected = simulation.world.joint_position, simulation.controller.anticipate(0.15)
         simulation.step(149)

@@ -38,7 +38,7 @@ def two_links(folder, length=0.3, mass=1.0, effort=30, travel=2.5, more=""):
             "outside_force",
             {},
             [0.46, 0, 0.25],
-            {"pushes": [{"time": 0.96, "duration": 0.1, "force": [0, 0, -40]}]},
+            {"pushes": [{"time": 0.96, "duration": 0.1, "force": [0, 0, -80]}]},
         ),
     ],
 )
@@ -75,7 +75,7 @@ def test_an_arm_that_flails_has_diverged():
             return inertial + self.arm.damping * senses.velocity
 
     with pytest.raises(aif.DivergenceError, match="'lbr_iiwa_joint_7' is flailing") as caught:
-        aif.run("one-reach", controller=Thrash)
+        aif.run("one-reach", {"hardware.profile": "ideal"}, controller=Thrash)
     assert caught.value.results.status == "diverged"
 
 

@@ -94,7 +94,7 @@ def test_the_trace_keeps_its_rate(rate):
 def test_a_divergence_carries_the_finished_trials():
     class FailsLater(aif.ActiveInference):
         def act(self, senses):
-            return super().act(senses) * (np.nan if self.state.ticks > 4500 else 1)
+            return super().act(senses) * (np.nan if self.state.brain.ticks > 4500 else 1)
 
     with pytest.raises(aif.DivergenceError, match=r"diverged at 4\.5") as caught:
         aif.run(controller=FailsLater)
