@@ -117,10 +117,9 @@ def test_a_rule_of_the_users_own_drives_the_arm():
 
 
 def test_the_brain_anticipates_its_posture():
-    exact = aif.load_scene("one-reach", IDEAL | {"controller.learning": False})
-    with aif.Simulation(exact) as simulation:
+    with aif.Simulation(aif.load_scene("one-reach", IDEAL)) as simulation:
         simulation.step(500)
         now, expected = simulation.world.joint_position, simulation.controller.anticipate(0.15)
-        simulation.step(149)
+        simulation.step(150)
         assert abs(expected - now).max() > 0.1
         np.testing.assert_allclose(expected, simulation.world.joint_position, atol=1e-3)
