@@ -7,8 +7,7 @@ import pytest
 from helpers import known_fault, reachable_targets, reaching, step, straying
 
 import reflex_aif as aif
-from reflex_aif.brain.expectation import recall
-from reflex_aif.controller.assembly import PERIOD
+from reflex_aif.brain.expectation import PRIOR_TIME, recall
 from reflex_aif.descending import DRIVE_PRECISION, Prediction
 from reflex_aif.spine.reflex import Spine, reflex
 from reflex_aif.world.world import World
@@ -93,7 +92,7 @@ def test_a_held_arm_is_expected_to_be_where_the_precisions_put_it(kuka, paramete
     for _ in range(3000):
         controller.act(held)
     p = controller.parameters
-    kappa = p.sensory_precision / (p.sensory_precision + p.prior_precision) / PERIOD
+    kappa = p.sensory_precision / (p.sensory_precision + p.prior_precision) / PRIOR_TIME
     share = (kuka.hand_position(controller.anticipate(0)) - home) @ gap / (gap @ gap)
     assert share == pytest.approx((p.goal_rate / (p.goal_rate + kappa)) ** 2, rel=0.04)
 

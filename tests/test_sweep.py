@@ -44,6 +44,7 @@ def test_rows_are_those_of_single_runs_in_a_fixed_order(scene):
 def test_a_diverged_run_is_a_row_and_text_stays_text(tmp_path):
     names = 'targets.0.name==1+1,"$a,\\rb$"'
     words = ["--vary", "controller.reflex_precision=1,500", "--vary", names, "--jobs", 1]
+    words += ["--set", "hardware.profile=ideal"]  # rotors would keep it from diverging
     outcome = command("sweep", "one-reach", *words, cwd=tmp_path)
     assert outcome.returncode == 1, outcome.stderr
     rows = table(folder := tmp_path / "results/sweep-one-reach")
