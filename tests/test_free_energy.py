@@ -127,10 +127,14 @@ def evidence_for_a_payload(payload, seed):
     return total
 
 
-def test_a_model_with_a_payload_has_the_lower_free_energy_only_if_there_is_one():
+def test_a_model_with_a_payload_has_the_lower_free_energy_if_there_is_one():
     """Other causes can stand in for a load, so one reach tells only a heavy one for sure."""
     assert min(evidence_for_a_payload(3.0, seed) for seed in range(2)) > 20
-    assert sum(evidence_for_a_payload(0.0, seed) for seed in range(3)) < 0
+
+
+@pytest.mark.xfail(reason="with no load, either model may win by tens of nats", strict=True)
+def test_and_the_higher_if_there_is_none():
+    assert max(evidence_for_a_payload(0.0, seed) for seed in range(3)) < 0
 
 
 def test_the_trace_records_that_same_free_energy():

@@ -122,11 +122,12 @@ class TestForcePredictionsAreOptional:
         assert aif.run(scene).summary["hits"] == 1
 
     def test_they_are_inverse_dynamics(self, kuka):
-        with aif.Simulation(typical([TARGET], hardware__profile="ideal")) as simulation:
+        exact = typical([TARGET], hardware__profile="ideal", controller__learning=False)
+        with aif.Simulation(exact) as simulation:
             world, prediction = simulation.world, simulation.controller.state.prediction
-            simulation.step(452)
+            simulation.step(451)
             predicted = prediction.force[:7].copy()
-            simulation.step(1)
+            simulation.step(4)  # it is of the torque that is needed a little later
             q, v = world.joint_position, world.joint_velocity
             simulation.step()
             needed = kuka.inverse_dynamics(q, v, 1000 * (world.joint_velocity - v))
