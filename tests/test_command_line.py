@@ -84,7 +84,16 @@ def test_ctrl_c_keeps_the_finished_trials(tmp_path):
 
 
 def test_a_diverged_run_says_so_and_exits_with_1(tmp_path):
-    outcome = command("run", "--set", "controller.reflex_precision=500", "--out", "o", cwd=tmp_path)
+    outcome = command(
+        "run",
+        "--set",
+        "hardware.profile=ideal",
+        "--set",
+        "controller.reflex_precision=500",
+        "--out",
+        "o",
+        cwd=tmp_path,
+    )
     assert outcome.returncode == 1
     assert "diverged" in outcome.stderr
     assert aif.load_results(tmp_path / "o").status == "diverged"
