@@ -96,12 +96,9 @@ class Simulation:
                 if tick + 1 == self._due:  # time to choose, judge, return or push
                     self._attend()
         except DivergenceError as divergence:
-            alarm = self._ours and self._ours.alarm
-            error = (
-                SensorFault(f"the run stopped at {self.time:.3f} s: {alarm}")
-                if alarm
-                else divergence
-            )
+            error, alarm = divergence, self._ours and self._ours.alarm
+            if isinstance(alarm, SensorFault):
+                error = SensorFault(f"the run stopped at {self.time:.3f} s: {alarm}")
             self._stopped, self._failure = "has diverged", str(error)
             error.results = self.results()
             raise error from None

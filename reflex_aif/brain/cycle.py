@@ -44,8 +44,13 @@ def think(
         out.force_precision = brain.prediction.force_precision
         out.tonic_precision = brain.prediction.tonic_precision
     late = age if brain.allows_for_delay else 0.0
-    recall(brain, POSITION, late, brain.prediction.position)
-    recall(brain, VELOCITY, late + brain.afferents.velocity_lag, brain.prediction.velocity)
+    recall(
+        brain,
+        POSITION,
+        late - min(brain.afferents.velocity_lag, brain.lead),
+        brain.prediction.position,
+    )
+    recall(brain, VELOCITY, late, brain.prediction.velocity)
     predict(anatomy, brain, out)
 
 

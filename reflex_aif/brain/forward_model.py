@@ -82,9 +82,7 @@ def sensed_acceleration(brain: Brain, i: int) -> tuple[float, float]:
     """Over this step, and the variance of its noise. NaN if there is no sense of velocity."""
     v, dt = brain.schema.joints + i, brain.step.seconds
     noise = brain.afferents.variance[VELOCITY, i] + brain.belief.covariance[v, v]
-    last = brain.accelerations[slot(int(brain.belief_time / brain.time_step + 0.5)), i]
-    sensed = brain.afferents.latest[VELOCITY, i] + brain.afferents.velocity_lag * last
-    return (sensed - brain.belief.mean[v]) / dt, noise / (dt * dt)
+    return (brain.afferents.latest[VELOCITY, i] - brain.belief.mean[v]) / dt, noise / (dt * dt)
 
 
 @inner

@@ -12,7 +12,7 @@ from reflex_aif.inference.motion import Step
 from reflex_aif.limits import HISTORY, MAX_JOINTS
 from reflex_aif.protocol import Signals
 
-BLIND, MISTIMED = 1, 2  # the alarms
+BLIND, MISTIMED, LOST = 1, 2, 3  # the alarms
 
 Orders = Annotated[Array, (2, MAX_JOINTS)]  # position and velocity
 JointLine = Annotated[Array, (HISTORY, MAX_JOINTS)]

@@ -12,7 +12,7 @@ from reflex_aif.arm.algebra import vector
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.causes.rotation import plan_reach, turned
 from reflex_aif.brain.senses.faults import KINDS
-from reflex_aif.brain.state import BLIND, MISTIMED, Expectation
+from reflex_aif.brain.state import BLIND, LOST, MISTIMED, Expectation
 from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
 from reflex_aif.controller.anatomy import Person, Robot
@@ -21,7 +21,7 @@ from reflex_aif.controller.imagination import run_on, unhurried
 from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.controller.readout import PER_JOINT, read, read_hand
-from reflex_aif.errors import InputError, ReflexAifError, SensorFault
+from reflex_aif.errors import DivergenceError, InputError, ReflexAifError, SensorFault
 from reflex_aif.limits import FASTEST_RATE, HISTORY, RATE, SLOWEST_RATE
 from reflex_aif.protocol import POSITION, SENSES, Senses, checked_goal
 
@@ -196,13 +196,18 @@ class ActiveInference:
             true_rate = self.rate / cast(Robot, self.anatomy).clock.pace
             return InputError(
                 f"by how far the joints move, act() is called about {true_rate:.3g} times a "
-                f"second, not {self.rate:g}. Give ActiveInference its rate=, and velocities in rad/s"
+                f"second, not {self.rate:g}. Give ActiveInference its rate=, and v in rad/s"
             )
         if self.state.brain.alarm == BLIND:
             _, joint, kind = self.faults[0]
             return SensorFault(
                 f"the position of joint {self.schema.joint_names[joint or 0]!r} is {kind}, and no "
                 "camera shows the hand. Stop the arm, and mend the encoder or add a camera"
+            )
+        if self.state.brain.alarm == LOST:
+            return DivergenceError(
+                "the brain's beliefs have blown up. Stop the arm, and check rate=, the senses' "
+                "units and ages, and that the schema is of this arm"
             )
         return None
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from reflex_aif.brain.cycle import think
-from reflex_aif.brain.state import Brain
+from reflex_aif.brain.state import LOST, Brain
 from reflex_aif.brain.terms import exert
 from reflex_aif.compiled import Array, Record, compiled, inner
 from reflex_aif.controller.anatomy import Person, Robot
@@ -45,13 +45,16 @@ def tick(
     system, anatomy = box[0], anatomies[0]
     brain, spine = system.brain, system.spine
     too_old = max(age, seen_age) > 0.75 * HISTORY * brain.time_step
-    if too_old or not _receive(system, signals):
+    if too_old or not _receive(system, signals, age):
         return UNUSABLE
     think(brain, anatomy, system.afferents, age, seen[POSITION], seen_age, system.prediction)
     reflex(spine, system.prediction, system.afferents, age)
     excite(anatomy, spine, system.prediction, out)
     exert(anatomy, brain, spine.sent[slot(spine.ticks)], brain.efference.sent[slot(brain.ticks)])
     brain.ticks = spine.ticks = spine.ticks + 1
+    for i in range(len(out)):
+        if math.isnan(out[i]) and not brain.alarm:
+            brain.alarm = LOST
     if brain.alarm:
         for i in range(len(out)):
             out[i] = math.nan
@@ -59,7 +62,7 @@ def tick(
 
 
 @inner
-def _receive(system: NervousSystem, signals: Array) -> bool:
+def _receive(system: NervousSystem, signals: Array, age: float) -> bool:
     """Take in the afferents. Returns False, and does nothing, if they make no sense.
 
     A sample of a moving arm that repeats the last one exactly is stale, and counts as lost.
@@ -76,7 +79,9 @@ def _receive(system: NervousSystem, signals: Array) -> bool:
             return False
         repeats &= position == system.last[POSITION, i] and velocity == system.last[VELOCITY, i]
         moving |= abs(velocity) > _STILL
-    lost = (repeats and moving) or (system.deafferented and not first)
+    lost = (repeats and moving and age < system.spine.ticks * system.spine.time_step) or (
+        system.deafferented and not first
+    )
     for sense in range(3):
         for i in range(n):
             system.last[sense, i] = signals[sense, i]

@@ -44,7 +44,7 @@ def read(
 @inner
 def _present_posture(brain: Brain, out: Array) -> None:
     """Perception is as late as the senses. Its gap from the expected motion is carried on."""
-    recall(brain, POSITION, 0.0, out)
+    recall(brain, POSITION, -min(brain.afferents.velocity_lag, brain.lead), out)
     since = brain.expected.tick * brain.time_step - brain.belief_time
     for i in range(brain.schema.joints):
         out[i] -= brain.gap[POSITION, i] + since * brain.gap[VELOCITY, i]

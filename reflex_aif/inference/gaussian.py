@@ -151,12 +151,16 @@ def _keep_possible(belief: Gaussian) -> None:
 
 
 @inner
-def credible(belief: Gaussian, i: int, spreads: float) -> float:
+def credible(belief: Gaussian, i: int, spreads: float, negligible: float) -> float:
     """The mean, drawn back to its usual value if it is not clearly apart from it.
 
-    This is the positive-part James-Stein estimate. It is the usual value within that many spreads.
+    This is the positive-part James-Stein estimate. It is the usual value within that many
+    spreads, or a negligible distance.
     """
-    apart, doubt = belief.mean[i] - belief.usual[i], spreads * spreads * belief.covariance[i, i]
+    apart, doubt = (
+        belief.mean[i] - belief.usual[i],
+        spreads * spreads * belief.covariance[i, i] + negligible**2,
+    )
     return float(belief.mean[i] - (apart if apart * apart <= doubt else doubt / apart))
 
 

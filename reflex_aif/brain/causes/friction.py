@@ -23,17 +23,21 @@ class Friction(Cause):
     """
 
     withstood: PerJoint
+    negligible: PerJoint
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         scale = 0.02 * arm.strength + 0.5 * arm.friction
         self.believe(brain, arm.friction, scale, lifetime=1e5, least=0.0)
+        self.negligible[: arm.joints] = 0.03 * scale
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):
             own = self.first + i
             body.friction[i], body.friction_doubt[i] = belief.mean[own], spread(belief, own)
-            body.sure_friction[i] = max(credible(belief, own, 3.0), self.withstood[i])
+            body.sure_friction[i] = max(
+                credible(belief, own, 3.0, self.negligible[i]), self.withstood[i]
+            )
 
     def resist(self, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):

@@ -24,11 +24,14 @@ class Rotors(Cause):
 
     blur: PerJoint  # the variance of an acceleration as it is sensed
     heavy: PerJoint  # the rotor that perception takes
+    negligible: PerJoint
     recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         torque = np.minimum(2 * arm.effort, arm.mass.sum() * GRAVITY * arm.length / arm.travel)
-        self.believe(brain, 0.0, 0.01 * arm.length * torque / arm.travel, lifetime=2e5, least=0.0)
+        scale = 0.01 * arm.length * torque / arm.travel
+        self.believe(brain, 0.0, scale, lifetime=2e5, least=0.0)
+        self.negligible[: arm.joints] = 0.03 * scale
 
     def attend(self, brain: Brain) -> None:
         for i in range(self.count):
@@ -40,7 +43,9 @@ class Rotors(Cause):
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         for i in range(self.count):
             rotor, links = belief.mean[self.first + i], body.inertia[i, i]
-            sure = credible(belief, self.first + i, 2 + 1.5 * rotor / (rotor + 5 * links))
+            sure = credible(
+                belief, self.first + i, 2 + 1.5 * rotor / (rotor + 5 * links), self.negligible[i]
+            )
             body.inertia[i, i] += sure if body.cautious else self.heavy[i]
 
     def resist(self, schema: Chain, body: Imagined) -> None:

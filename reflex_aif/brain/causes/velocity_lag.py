@@ -1,6 +1,7 @@
 """How much older the sensed velocity is than the sensed position, in s.
 
-A robot's velocity is usually filtered from its positions, which makes it late.
+A robot's velocity is usually filtered from its positions, which makes it late, and a simulator's
+is half a step behind. The believed motion keeps the velocity's time, so the position is ahead of it.
 """
 
 from reflex_aif.arm.model import Arm
@@ -18,4 +19,6 @@ class VelocityLag(Cause):
         brain.afferents.velocity_lag_belief = self.first
 
     def learn(self, brain: Brain) -> None:
-        brain.afferents.velocity_lag = min(brain.belief.mean[self.first], LONGEST)
+        lag = min(brain.belief.mean[self.first], LONGEST)
+        brain.expected.time -= lag - brain.afferents.velocity_lag
+        brain.afferents.velocity_lag = lag

@@ -7,7 +7,7 @@ from reflex_aif.brain.state import MISTIMED, Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.protocol import POSITION, VELOCITY
 
-ENOUGH = 100  # samples in motion, from which the pace is judged
+ENOUGH = 25  # samples in motion, from which the pace is judged
 BRISK = 0.05  # rad/s
 TOLERANCE = 1.3
 

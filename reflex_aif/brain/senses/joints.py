@@ -66,6 +66,6 @@ class Joints(Term):
                 if not math.isnan(reading):
                     row = add_row(brain.errors, reading, reading, afferents.variance[order, i])
                     involve(brain.errors, row, order * n + i, 1.0)
-                    if order == VELOCITY and afferents.velocity_lag_belief:
+                    if order == POSITION and afferents.velocity_lag_belief:
                         lag = afferents.velocity_lag_belief
-                        involve(brain.errors, row, lag, -brain.body.a[i])
+                        involve(brain.errors, row, lag, brain.belief.mean[n + i])
