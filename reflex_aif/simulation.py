@@ -44,10 +44,10 @@ class Simulation:
         rule: Rule | None = None,
     ) -> None:
         scene = load_scene(scene)
-        check_playable(scene)
         schema = scene_arm(scene)
         self.arm_files = read_arm_files(scene)
         self.scene = scene = completed(scene, schema)
+        check_playable(scene)
         if controller is not None and not callable(controller):
             raise InputError(
                 "controller= takes a class or function that builds one from the Arm. "

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 
 import reflex_aif as aif
 
@@ -30,11 +29,6 @@ def reaching(targets, model="kuka", **changes):
         "targets": [{"position": list(target)} for target in targets],
     }
     return aif.load_scene(table, {key.replace("__", "."): value for key, value in changes.items()})
-
-
-def known_fault(*values, reason):
-    """A case that ought to pass and does not yet. Once it does, the suite says so."""
-    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason, strict=True))
 
 
 def step(world, drive):

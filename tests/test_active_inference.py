@@ -133,7 +133,6 @@ def test_late_sensations_are_compared_with_the_prediction_for_their_time():
     assert abs(predicted - true).max() > 0.03
 
 
-@pytest.mark.xfail(reason="the first reach ends 0.13 mm off", strict=True)
 def test_the_goal_fixes_the_hand_and_leaves_the_posture_to_inference(kuka):
     ends = []
     for start in (kuka.start, [0.6, 0.5, -0.8, -1.3, 0.5, 0.9, 0]):

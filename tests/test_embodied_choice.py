@@ -42,6 +42,7 @@ def test_the_brain_foresees_the_effort_of_a_reach_with_the_load_that_it_has_infe
     efforts = []
     for payload in (0, 5):
         changes = IDEAL | {"task.order": "cycle", "task.trials": 3, "world.payload": payload}
+        changes["task.hold_time"] = 0.6  # in which it weighs the load
         trials = aif.run("three-targets", changes).trials
         np.testing.assert_allclose(
             trials["expected_effort"][0, 1:], trials["effort"][1:], rtol=0.05
@@ -116,7 +117,6 @@ def test_a_rule_of_the_users_own_drives_the_arm():
     assert (results.summary["rule"], results.summary["pulls"]) == ("always_left", [3, 0, 0])
 
 
-@pytest.mark.xfail(reason="on the first reach it is 1.5 mrad off", strict=True)
 def test_the_brain_anticipates_its_posture():
     with aif.Simulation(aif.load_scene("one-reach", IDEAL)) as simulation:
         simulation.step(500)

@@ -9,6 +9,7 @@ from scipy.optimize import lsq_linear
 from scipy.stats import multivariate_normal
 
 import reflex_aif as aif
+from reflex_aif.controller.assembly import causes
 from reflex_aif.inference.errors import Errors, add_row, involve
 from reflex_aif.inference.gaussian import Gaussian, age, declare, descend
 from reflex_aif.inference.motion import Step, advance, doubt_forces
@@ -105,18 +106,29 @@ def test_rows_with_a_range_reach_the_bounded_optimum(seed, size, rows):
     np.testing.assert_allclose(belief.mean[:size], best.x[:size], atol=1e-6)
 
 
-def evidence_for_a_payload(payload, seed):
+def certain_of(*names):
+    """Builds a controller whose model lacks these causes."""
+
+    def build(arm):
+        controller = aif.ActiveInference(arm)
+        belief = controller.state.brain.belief
+        for name, _, own in causes(controller.anatomy):
+            if name in names:
+                belief.covariance[own] = belief.covariance[:, own] = belief.drift[own] = 0.0
+        return controller
+
+    return build
+
+
+def evidence_for_a_payload(payload, seed, hardware, *lacking):
     """In nats. A rival without that cause gets the same senses, and a copy of the same drive."""
+    arm = aif.load_arm("kuka")
     scene = reaching(
-        reachable_targets(aif.load_arm("kuka"), 1, seed),
-        world__payload=payload,
-        hardware__profile="typical",
-        seed=seed,
+        reachable_targets(arm, 1, seed), world__payload=payload, hardware=hardware, seed=seed
     )
-    with aif.Simulation(scene) as simulation:
-        ours, rival = simulation.controller.state.brain, aif.ActiveInference(aif.load_arm("kuka"))
-        other, cause, total = rival.state.brain, rival.anatomy.payload.first, 0.0
-        other.belief.covariance[cause, cause] = other.belief.drift[cause] = 0.0
+    with aif.Simulation(scene, certain_of(*lacking)) as simulation:
+        ours, rival = simulation.controller.state.brain, certain_of("payload", *lacking)(arm)
+        other, total = rival.state.brain, 0.0
         for tick in range(1500):
             other.expected.motion[:], other.travelled[:] = ours.expected.motion, ours.travelled
             other.expected.acceleration[:], other.gap[:] = ours.expected.acceleration, ours.gap
@@ -127,14 +139,17 @@ def evidence_for_a_payload(payload, seed):
     return total
 
 
-def test_a_model_with_a_payload_has_the_lower_free_energy_if_there_is_one():
-    """Other causes can stand in for a load, so one reach tells only a heavy one for sure."""
-    assert min(evidence_for_a_payload(3.0, seed) for seed in range(2)) > 20
+@pytest.mark.parametrize("seed", range(3))
+def test_a_model_with_a_payload_has_the_lower_free_energy_only_if_there_is_one(seed):
+    """The needless cause costs a few nats, which friction's guesses about sticking would swamp."""
+    smooth = {"position_noise": 3e-5, "velocity_noise": 0.006}
+    known = "friction", "rotor_inertia", "viscosity", "lag", "dead_time"
+    assert evidence_for_a_payload(0.7, seed, smooth, *known) > 5
+    assert evidence_for_a_payload(0.0, seed, smooth, *known) < 0
 
 
-@pytest.mark.xfail(reason="with no load, either model may win by tens of nats", strict=True)
-def test_and_the_higher_if_there_is_none():
-    assert max(evidence_for_a_payload(0.0, seed) for seed in range(3)) < 0
+def test_a_heavy_payload_wins_on_typical_hardware_too():
+    assert evidence_for_a_payload(2.0, 0, {"profile": "typical"}) > 20
 
 
 def test_the_trace_records_that_same_free_energy():

@@ -8,7 +8,6 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import known_fault
 from plant import PANDA, Plant, plant, reaches, tour
 from trials import practise
 
@@ -90,9 +89,7 @@ def test_a_late_force_does_no_harm_to_an_ideal_arm_with_a_light_wrist():
     )
 
 
-@pytest.mark.parametrize(
-    "model", ["kuka", known_fault("panda", reason="it strays by 30 to 110 mm")]
-)
+@pytest.mark.parametrize("model", ["kuka", "panda"])
 def test_it_stays_calm_with_elastic_joints(model):
     done, controller = practise(model, elasticity=1e4, count=4)
     assert max(reach.errors.max() for reach in done) < 0.02

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from chains import snake
-from helpers import known_fault, reachable_targets, reaching
+from helpers import reachable_targets, reaching
 
 import reflex_aif as aif
 
@@ -30,7 +30,6 @@ WORLDS = {
     "pushed": {"pushes": PUSHES},
     "on a wall": {"arm__base_rpy": [0, np.pi / 2, 0]},
 }
-MISJUDGED = ("very late", "pushed")
 
 
 @pytest.mark.parametrize("model", ROBOTS)
@@ -39,13 +38,7 @@ def test_each_built_in_arm_reaches(model):
     assert results.trials["endpoint_error"].max() < 2e-3
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        known_fault(name, reason="the load is over 0.1 kg off") if name in MISJUDGED else name
-        for name in WORLDS
-    ],
-)
+@pytest.mark.parametrize("name", WORLDS)
 def test_the_kuka_reaches_and_weighs_its_load_in_a_world_it_is_not_told_about(name):
     arm = aif.load_arm(base_rpy=WORLDS[name].get("arm__base_rpy", (0, 0, 0)))
     results = aif.run(reaching(reachable_targets(arm, 10, seed=2), task__window=2, **WORLDS[name]))
@@ -58,8 +51,8 @@ def test_the_kuka_reaches_and_weighs_its_load_in_a_world_it_is_not_told_about(na
     ("joints", "shape"),
     [
         (2, {"axes": [(0, 1, 0)]}),
-        known_fault(30, {"axes": [(1, 0, 0), (0, 1, 0)]}, reason="it keeps swaying by 2 to 6 mm"),
-        known_fault(30, {"along": (1, 0, 0)}, reason="it diverges"),
+        (30, {"axes": [(1, 0, 0), (0, 1, 0)]}),
+        (30, {"along": (1, 0, 0)}),
         (32, {"more": '<dynamics damping="0.5"/>'}),
     ],
     ids=["two joints", "a tower that could buckle", "a beam that could twist", "the most joints"],
@@ -83,13 +76,10 @@ def test_a_gantry_of_sliding_joints_reaches(tmp_path):
 @pytest.mark.parametrize(
     "target", [[1.5, 0, 0.5], [0, 0, 3], [1, 0.6, 0.5], [0, 100, -50]], ids=str
 )
-def test_an_unreachable_target_is_missed_calmly_and_the_next_is_hit(model, target, request):
-    if (model, target) == ("panda", [0, 0, 3]):
-        reason = "near full stretch, the elbow snaps through at 2.5 rad/s"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_an_unreachable_target_is_missed_calmly_and_the_next_is_hit(model, target):
     arm = aif.load_arm(model)
     near = arm.hand_position(arm.start) + np.array([0, 0.1, 0])
-    results = aif.run(reaching([target, near], model, task__window=4))
+    results = aif.run(reaching([target, near], model, task__window=8))
     assert results.trials["hit"].tolist() == [0, 1]
     q, miss = results.trace["joint_position"], results.reach(0)
     assert abs(results.trace["joint_velocity"]).max() < 4

@@ -290,7 +290,6 @@ def test_the_report_follows_a_changed_payload():
     assert axes.lines[1].get_xydata()[:2].tolist() == [[0, 0], [0.5, 2]]
 
 
-@pytest.mark.xfail(reason="its errors reach only 1.85°", strict=True)
 def test_the_lecture_scene_hits_with_errors_that_can_be_seen():
     results = aif.run("lecture", {"task.trials": 4})
     reach = results.reach(3)

@@ -236,7 +236,6 @@ def test_a_demo_shows_a_controller_that_predicts_nothing(desk):
     assert desk.finish() == (0, "finished\n")
 
 
-@pytest.mark.xfail(reason="the last reach ends 29 mm off", strict=True)
 def test_a_limp_arm_survives_the_return_of_its_reflexes():
     key = "controller.reflex_precision"
     with aif.Simulation(aif.load_scene("lecture", {"task.trials": 4})) as simulation:

@@ -4,6 +4,9 @@ A reflex arc acts on old news, so its delay limits its gain. The brain knows wha
 way, and can carry the gap forward to the moment at which the next drive will act (Smith 1957).
 """
 
+import math
+
+from reflex_aif.arm.algebra import clip
 from reflex_aif.arm.chain import PerJoint
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
@@ -32,11 +35,13 @@ class LongLoop(Term):
     def correct(self, brain: Brain) -> None:
         """Add the reflex law at a higher ω and the foreseen gap, less the one at the sensed gap."""
         n, dt, gap, slow = brain.schema.joints, brain.time_step, brain.gap, brain.bandwidth
-        fastest = min(PHASE / brain.loop_delay, TOP_BANDWIDTH, PER_TICK / dt)
+        rho = brain.reflex_precision * brain.reflex_gain * brain.predicts_force
+        top = TOP_BANDWIDTH * math.sqrt(clip(rho, 1.0, 2.0))
+        fastest = min(PHASE / brain.loop_delay, top, PER_TICK / dt)
         omega = max(brain.steadiness**2 * fastest, slow)
         stiffness, viscosity = 0.7 * omega * omega, 1.4 * omega
         ahead = brain.ticks * dt - brain.belief_time + brain.lead
-        gain = min(brain.reflex_precision * brain.reflex_gain, 1.0) * (1 - (slow / omega) ** 4)
+        gain = min(rho, 1.0) * (1 - (slow / omega) ** 4)
         by_position = stiffness - 0.7 * slow * slow
         by_velocity = viscosity + stiffness * ahead - 1.4 * slow
         for i in range(n):

@@ -17,7 +17,7 @@ from reflex_aif.parts import Anatomy
 
 STARTLING = 4.0  # standard deviations at which a torque is put down to a disturbance
 WARINESS = 2.0  # times the square of the rest of it, which is the disturbance's variance
-WAKING = 0.2  # of the first torque that may go astray, as motors and gears take up the load
+WAKING = 0.04  # s in which motors and gears take up the load, and tell little of the body
 UNDERWEIGHTING = 0.3  # of the causes' own doubt that is added as noise, as Y is only approximate
 CALMING = 0.04  # s in which a disturbance is forgotten
 LEAST_NOISE = 0.02  # rad/s²: the acceleration that goes unexplained at the best of times
@@ -56,17 +56,17 @@ def _infer_disturbance(brain: Brain) -> None:
         missing = math.isnan(sensed)
         brain.unforeseen[j] = 0.0 if missing else sensed - step.acceleration[j]
         brain.blur[j] = 0.0 if missing else noise
+    waking = math.exp(-brain.belief_time / WAKING)
     kept = 1 / (1 + step.seconds / CALMING)
     for i in range(n):
         least = (LEAST_NOISE * brain.travel[i] * body.inertia[i, i]) ** 2
         step.noise[i] += (ROUGHNESS * brain.efference.change[i]) ** 2 + least
         step.noise[i] += brain.least_unexplained + UNDERWEIGHTING * step.force_covariance[i, i]
+        step.noise[i] += (waking * brain.efference.mean[i]) ** 2
         torque, usual = 0.0, step.force_covariance[i, i] + step.noise[i]
         for j in range(n):
             torque += body.inertia[i, j] * brain.unforeseen[j]
             usual += body.inertia[i, j] ** 2 * brain.blur[j]
         brain.startle[i] = max(torque * torque - STARTLING**2 * usual, 0.0)
-        if brain.belief_time == 0.0:
-            brain.unexplained[i] = (WAKING * brain.efference.mean[i]) ** 2
         brain.unexplained[i] = max(kept * brain.unexplained[i], WARINESS * brain.startle[i])
         step.noise[i] += brain.unexplained[i]

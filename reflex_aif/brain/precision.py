@@ -66,9 +66,9 @@ def predict_force(brain: Brain, anatomy: Anatomy) -> None:
             brain.bracing[i] += rho * (damped + topple) * brain.gap[POSITION, j]
     correct(anatomy, brain)
     for i in range(n):
-        out.force[i] = brain.long_loop[i] + (
-            brain.expected.torque[i] if brain.predicts_force else 0.0
-        )
+        out.force[i] = brain.long_loop[i] + brain.expected.torque[i]
+        if not brain.predicts_force:
+            out.force[i] = brain.long_loop[i] = 0.0
     # All but full from half the default up, so that a softer arm still bears its own weight.
     out.force_precision = DRIVE_PRECISION * math.tanh(10 * brain.reflex_precision)
     out.tonic_precision = 0.0 if brain.predicts_force or not rho else TONIC_RATE * omega
@@ -78,6 +78,8 @@ def predict_force(brain: Brain, anatomy: Anatomy) -> None:
 def _spinal_share(brain: Brain, sense: int, joint: int, gain: float) -> float:
     if math.isnan(brain.afferents.latest[sense, joint]):
         return 0.0
+    if not brain.predicts_force:  # nothing would make up for a share that was lost
+        return 1.0
     step = brain.time_step / (brain.time_step + ARC_TIME)
     jitter = step * gain * math.sqrt(brain.afferents.variance[sense, joint])
     return float(min(JITTER * brain.travel[joint] / jitter, 1.0))

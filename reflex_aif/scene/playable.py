@@ -1,6 +1,7 @@
 """Slips that would give a wrong run. A scene with one still opens, so that its results can."""
 
 from reflex_aif.errors import InputError
+from reflex_aif.limits import RATE
 from reflex_aif.scene.schema import Scene
 
 
@@ -10,4 +11,11 @@ def check_playable(scene: Scene) -> None:
             raise InputError(
                 f"payoffs.changes.{i}.trial is {change.trial}, but the trials are 0 to "
                 f"{scene.task.trials - 1}. Lower it, raise task.trials, or remove the change"
+            )
+    end = scene.task.trials * scene.task.trial_ticks / RATE
+    for i, fault in enumerate(scene.faults):
+        if fault.time >= end:
+            raise InputError(
+                f"faults.{i}.time is {fault.time:g}, but the run ends at {end:g} s. "
+                "Lower it, raise task.trials, or remove the fault"
             )

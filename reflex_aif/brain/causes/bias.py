@@ -1,5 +1,7 @@
 """A passing torque at each joint, in N m: whatever the other causes leave."""
 
+import numpy as np
+
 from reflex_aif.arm.chain import Chain
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import Brain, Imagined
@@ -13,13 +15,14 @@ OF_FRICTION = 0.05
 
 class Bias(Cause):
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        inertia = arm.mass_matrix(arm.start).diagonal()
+        inertia = 1 / np.linalg.inv(arm.mass_matrix(arm.start)).diagonal()
         self.believe(brain, 0.0, ACCELERATION * arm.travel * inertia, LIFETIME)
 
     def attend(self, brain: Brain) -> None:
-        """Its size follows what is believed of the joint."""
+        """Its size follows the joint's friction, and its inertia while the others are free."""
         for i in range(self.count if brain.learns and brain.ticks else 0):
-            size = ACCELERATION * brain.travel[i] * brain.expected.inertia[i]
+            inertia = min(brain.expected.inertia[i], 1 / brain.step.mobility[i, i])
+            size = ACCELERATION * brain.travel[i] * inertia
             size += OF_FRICTION * brain.body.friction[i]
             brain.belief.drift[self.first + i] = 2 * size * size / LIFETIME
 

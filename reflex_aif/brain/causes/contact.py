@@ -67,7 +67,7 @@ class Contact(Cause):
             abs(force[2]) > max(0.9 * size, 2 * self.usual) and belief.mean[load] + 0.7 * mass > 0
         )
         self.vertical = self.vertical + brain.step.seconds if like_weight else 0.0
-        if self.vertical > WEIGHING:
+        if self.vertical > WEIGHING and belief.drift[load] > 0:
             belief.mean[load] += mass
             belief.mean[z], self.vertical = 0.0, 0.0
             belief.covariance[load, load] += (0.3 * mass) ** 2

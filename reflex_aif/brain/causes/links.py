@@ -16,7 +16,7 @@ class Links(Cause):
     """List it before the other causes: it sets the inertia to which they add."""
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        self.believe(brain, np.ones(arm.joints), 0.05, lifetime=1e5, least=0.1)
+        self.believe(brain, np.ones(arm.joints), 0.05, lifetime=1e5, least=0.3)
         own = slice(self.first, self.first + self.count)
         if not arm.muscles:  # a robot's file may also be off throughout
             brain.belief.covariance[own, own] += 0.3**2

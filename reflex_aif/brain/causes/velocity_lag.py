@@ -1,7 +1,7 @@
 """How much older the sensed velocity is than the sensed position, in s.
 
 A robot's velocity is usually filtered from its positions, which makes it late, and a simulator's
-is half a step behind. The believed motion keeps the velocity's time, so the position is ahead of it.
+is half a step behind. Beliefs keep the velocity's time, so the sensed position is ahead of them.
 """
 
 from reflex_aif.arm.model import Arm

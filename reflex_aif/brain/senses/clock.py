@@ -7,9 +7,10 @@ from reflex_aif.brain.state import MISTIMED, Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.protocol import POSITION, VELOCITY
 
-ENOUGH = 25  # samples in motion, from which the pace is judged
+FEWEST, ENOUGH = 20, 200  # samples in motion, between which the pace is judged
 BRISK = 0.05  # rad/s
-TOLERANCE = 1.3
+TOLERANCE = 1.2
+SLIP = 15  # samples that jitter may gain or lose besides
 
 
 class Clock(Term):
@@ -43,7 +44,7 @@ class Clock(Term):
                 self.allowed += seconds * v * v
                 counted = True
         self.samples, self.last_time = self.samples + counted, afferents.time
-        if self.samples == ENOUGH:
-            self.pace = self.travelled / self.allowed
-            if not 1 / TOLERANCE < self.pace < TOLERANCE:
+        if self.samples >= FEWEST:
+            self.pace, tolerance = self.travelled / self.allowed, TOLERANCE + SLIP / self.samples
+            if not 1 / tolerance < self.pace < tolerance:
                 brain.alarm = MISTIMED
