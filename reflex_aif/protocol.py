@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reflex_aif.arm.model import Arm
-from reflex_aif.checks import finite
+from reflex_aif.checks import NUMBER, finite
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
-from reflex_aif.limits import MAX_DELAY, MAX_JOINTS, TIME_STEP
+from reflex_aif.limits import MAX_DELAY, MAX_JOINTS, MAX_VIA_POINTS, TIME_STEP
 
 POSITION, VELOCITY, FORCE = range(3)  # the rows of `Senses.signals`
 SENSES = ("position", "velocity", "force")
@@ -91,14 +91,32 @@ class Controller(Protocol):
 Factory = Callable[[Arm], Controller]  # builds one from the body schema
 
 
+def checked_triple(values: ArrayLike, name: str) -> Array:
+    triple = finite(values, name)
+    if triple.shape != (3,):
+        raise InputError(f"{name} is {triple}, and should be three numbers, for x, y and z")
+    return triple
+
+
+def checked_duration(duration: float) -> float:
+    if not (isinstance(duration, NUMBER) and TIME_STEP <= duration < np.inf):
+        raise InputError(f"duration is {duration}, and should be at least {TIME_STEP} seconds")
+    return duration
+
+
 def checked_goal(target: ArrayLike, duration: float) -> Array:
     """The target of a `reach` as an array, once it and the duration are known to be usable."""
-    goal = finite(target, "target")
-    if goal.shape != (3,):
-        raise InputError(f"target is {goal}, and should be x, y and z in metres")
-    if not TIME_STEP <= duration < np.inf:
-        raise InputError(f"duration is {duration}, and should be at least {TIME_STEP} seconds")
-    return goal
+    checked_duration(duration)
+    return checked_triple(target, "target")
+
+
+def checked_via(via: ArrayLike) -> Array:
+    points = finite(via, "via")
+    if points.size and (points.shape[1:] != (3,) or len(points) > MAX_VIA_POINTS):
+        raise InputError(
+            f"via should be a list of at most {MAX_VIA_POINTS} points, each x, y and z"
+        )
+    return points.reshape(-1, 3)
 
 
 class Guest:

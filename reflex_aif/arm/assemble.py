@@ -71,6 +71,7 @@ def _massless(skeleton: Skeleton) -> Arm:
         offset=frames[:, :3, 3],
         axes=frames[:, :3, :3].transpose(0, 2, 1),
         hand=skeleton.frame(skeleton.hand)[:3, 3],
+        hand_axes=skeleton.frame(skeleton.hand)[:3, :3].T,
         start=np.zeros(n),
         mass=np.zeros(n),
         centre=np.zeros((n, 3)),

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from reflex_aif.arm.algebra import (
     ZERO,
+    Matrix,
     add,
     combine,
     cross,
@@ -41,6 +42,7 @@ class Chain(Record):
     lower: PerJoint
     upper: PerJoint
     hand: Point
+    hand_axes: Annotated[Array, (3, 3)]
 
 
 class Pose(Record):
@@ -83,3 +85,10 @@ def place(chain: Chain, q: Array, pose: Pose) -> None:
     store(pose.hand, hand)
     for i in range(chain.joints):
         store(pose.jacobian[i], add(vector(pose.sweep[i]), cross(vector(pose.spin[i]), hand)))
+
+
+@inner
+def hand_axes(chain: Chain, pose: Pose) -> Matrix:
+    """The hand's x, y and z axes in the world frame, as rows."""
+    own, last = matrix(chain.hand_axes), matrix(pose.axes[chain.joints - 1])
+    return combine(own[0], last), combine(own[1], last), combine(own[2], last)

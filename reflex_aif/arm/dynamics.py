@@ -33,6 +33,8 @@ class Motion(Record):
     moment: PerJointVector
     hand_velocity: Point  # J v
     hand_acceleration: Point  # J a + J̇ v
+    hand_spin: Point  # its angular velocity
+    hand_spin_rate: Point
 
 
 @inner
@@ -67,6 +69,8 @@ def move(chain: Chain, pose: Pose, v: Array, a: Array, motion: Motion) -> None:
     velocity, acceleration = _follow(vector(pose.hand), w, u, dw, du)
     store(motion.hand_velocity, velocity)
     store(motion.hand_acceleration, acceleration)
+    store(motion.hand_spin, w)
+    store(motion.hand_spin_rate, dw)
 
 
 @inner

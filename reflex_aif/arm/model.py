@@ -65,6 +65,7 @@ class Arm:
     lower: Array
     upper: Array
     hand: Array  # in the last link's frame
+    hand_axes: Array  # the hand's x, y and z axes, as rows, in that frame
     start: Array  # the posture in which it starts, and to which it returns
     muscles: Musculature | None = None  # without them, each joint has a motor
 
@@ -132,6 +133,18 @@ class Arm:
 
     def hand_position(self, q: ArrayLike) -> Array:
         return self._at(q).pose.hand.copy()
+
+    def hand_rotation(self, q: ArrayLike) -> Array:
+        """The rotation matrix from the hand's frame to the world's."""
+        return np.array((self.hand_axes @ self._at(q).pose.axes[self.joints - 1]).T)
+
+    def hand_rpy(self, q: ArrayLike) -> Array:
+        """The hand's roll, pitch and yaw in the world frame, by URDF's convention."""
+        r = self.hand_rotation(q)
+        yaw = np.arctan2(r[1, 0], r[0, 0])
+        c, s = np.cos(yaw), np.sin(yaw)
+        roll = np.arctan2(s * r[0, 2] - c * r[1, 2], c * r[1, 1] - s * r[0, 1])
+        return np.array([roll, np.arctan2(-r[2, 0], c * r[0, 0] + s * r[1, 0]), yaw])
 
     def link_frames(self, q: ArrayLike) -> Array:
         """Each link's transform to the world, shape (joints, 4, 4)."""

@@ -3,7 +3,7 @@
 import math
 
 from reflex_aif.arm.algebra import store, vector
-from reflex_aif.brain.expectation import advance, heed, intend, recall
+from reflex_aif.brain.expectation import advance, intend, recall, reconcile
 from reflex_aif.brain.perception import perceive
 from reflex_aif.brain.precision import predict_force
 from reflex_aif.brain.state import Brain
@@ -37,7 +37,7 @@ def think(
         _wake(brain)
     if brain.ticks % brain.period == 0:
         perceive(brain, anatomy)
-        heed(brain)
+        reconcile(brain, anatomy)
         intend(brain, anatomy)
         predict_force(brain, anatomy)
         recruit(anatomy, brain, out)

@@ -6,7 +6,7 @@ Its acceleration is inferred from the priors' rows. Nothing here inverts the kin
 from reflex_aif.arm.algebra import clip
 from reflex_aif.brain.schema import adopt_posture, inverse_dynamics, promptness
 from reflex_aif.brain.state import Brain
-from reflex_aif.brain.terms import expect
+from reflex_aif.brain.terms import expect, heed
 from reflex_aif.compiled import Array, inner
 from reflex_aif.descending import ARC_TIME
 from reflex_aif.inference.delay import slot
@@ -58,7 +58,7 @@ def recall(brain: Brain, order: int, ago: float, out: Array) -> None:
 
 
 @inner
-def heed(brain: Brain) -> None:
+def reconcile(brain: Brain, anatomy: Anatomy) -> None:
     """Draw the expected motion toward the perceived, by their precisions: π / (π + π_prior)."""
     belief, n, gap = brain.belief, brain.schema.joints, brain.gap
     lead = brain.effector_lead + brain.efference.lag + brain.efference.dead_time + ARC_TIME
@@ -76,6 +76,7 @@ def heed(brain: Brain) -> None:
             shift = gap[order, i] * precision / (precision + prior)
             brain.expected.motion[order, i] -= shift
             gap[order, i] -= shift
+    heed(anatomy, brain)
 
 
 @inner

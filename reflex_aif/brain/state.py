@@ -81,6 +81,14 @@ class Expectation(Record):
     inertia: PerJoint  # of each joint
     hand: Point
     offset: Point  # from the felt hand to the believed one, which is the one that goals are about
+    remaining: Point  # from that hand to the goal
+    error: Point  # and to its path
+    lag: Point  # the path's velocity, less the hand's
+    pull: Point  # the path's acceleration
+    by_posture: bool  # the goal is a posture, and the hand has none
+    pressing: bool  # the hand is meant to be in contact, or has yielded to one
+    released: bool  # that contact has just gone
+    imagined: bool  # none of this is happening
     astray: float  # how far the hand is from its path, in arm lengths
     progress: float  # the share of the path's duration that has passed, up to 1
     moving: bool  # a reach is planned or under way
@@ -110,6 +118,7 @@ class Brain(Record):
     belief: Gaussian  # q, then v, then the causes
     put_by: Annotated[Array, (2, MAX_BELIEFS)]  # their variance and drift, while it does not learn
     payload_belief: int  # where it is among them
+    contact: Point  # the believed force on the hand
     belief_time: float
     accelerations: JointLine  # as perception foresaw them
     unexplained: PerJoint  # the variance of the torque that no cause explains
@@ -126,6 +135,7 @@ class Brain(Record):
     gap: Orders  # expected less perceived, at `belief_time`
     sensory_precision: float
     prior_precision: float
+    goal_rate: float  # Ω
     alertness: float  # a factor on `sensory_precision`
 
     reflex_precision: float

@@ -42,6 +42,9 @@ class Term(Part):
     def learn(self, brain: Brain) -> None:
         """After perception: update what it keeps outside `brain.belief`."""
 
+    def heed(self, brain: Brain) -> None:
+        """Before expectation: draw the expected motion toward the perceived, closing `brain.gap`."""
+
     def expect(self, brain: Brain) -> None:
         """Add rows about the expected acceleration to `brain.errors`."""
 
@@ -90,6 +93,7 @@ class Channels(Term):
 
 notice, attend, learn = each(Term.notice), each(Term.attend), each(Term.learn)
 weigh, resist, drive = each(Term.weigh), each(Term.resist), each(Term.drive)
-sense, expect, correct = each(Term.sense), each(Term.expect), each(Term.correct)
+sense, heed = each(Term.sense), each(Term.heed)
+expect, correct = each(Term.expect), each(Term.correct)
 ascend, exert = each(Channels.ascend), each(Channels.exert)
 recruit, predict = each(Channels.recruit), each(Channels.predict)

@@ -1,29 +1,25 @@
 """The active-inference controller: a brain that predicts, above a spine that acts."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from reflex_aif.arm.algebra import vector
 from reflex_aif.arm.model import Arm
-from reflex_aif.brain.causes.rotation import plan_reach, turned
 from reflex_aif.brain.senses.faults import KINDS
-from reflex_aif.brain.state import BLIND, LOST, MISTIMED, Expectation
+from reflex_aif.brain.state import BLIND, LOST, MISTIMED
 from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
 from reflex_aif.controller.anatomy import Person, Robot
-from reflex_aif.controller.assembly import adjust, adjust_person, assemble, causes
-from reflex_aif.controller.imagination import run_on, unhurried
+from reflex_aif.controller.assembly import adjust, adjust_person, adjust_robot, assemble, causes
+from reflex_aif.controller.goals import Goals
 from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.controller.readout import PER_JOINT, read, read_hand
 from reflex_aif.errors import DivergenceError, InputError, ReflexAifError, SensorFault
 from reflex_aif.limits import FASTEST_RATE, HISTORY, RATE, SLOWEST_RATE
-from reflex_aif.protocol import POSITION, SENSES, Senses, checked_goal
+from reflex_aif.protocol import SENSES, Senses
 
 
 class Belief(NamedTuple):
@@ -39,7 +35,7 @@ class Fault(NamedTuple):
     kind: str  # frozen, offset or lost; for the camera, noisy
 
 
-class ActiveInference:
+class ActiveInference(Goals):
     """Moves an arm by predicting its proprioception. It needs no engine.
 
     `schema` is what the brain believes its body to be, and `act` is to be called `rate` times a
@@ -55,9 +51,8 @@ class ActiveInference:
                 f"from {SLOWEST_RATE} to {FASTEST_RATE:,}"
             )
         self.schema, self.rate, self.muscular = schema, float(rate), schema.muscles is not None
-        self.planned_angles = (0.0, 0.0)  # of the hand from the last target: aimed, and implicit
         self._box = NervousSystem.new()
-        self._anatomies: Sequence[Robot | Person] = (Person if self.muscular else Robot).new()
+        self._anatomies = (Person if self.muscular else Robot).new()
         assemble(self.state, self.anatomy, schema, rate)
         self.parameters, self.lesions = Parameters(), Lesions()
         self.tune(**parameters)
@@ -79,6 +74,8 @@ class ActiveInference:
         adjust(self.state, self.anatomy, self.parameters, self.lesions)
         if self.muscular:
             adjust_person(self.state.brain, self._person, self.parameters, self.lesions)
+        else:
+            adjust_robot(cast(Robot, self.anatomy), self.parameters)
 
     def lesion(self, **changes: Any) -> None:
         """Damage the nervous system. The keywords are those of `Lesions`."""
@@ -92,26 +89,6 @@ class ActiveInference:
         """Tell the agent to bring the cursor to the target, or to ignore it and move straight."""
         if self.muscular:
             self._person.cursor.heeded = heed
-
-    def relax(self) -> None:
-        """Give up the goal until the next `reach`: the arm is expected to go where it is moved."""
-        self.state.brain.expected.relaxed, self.anatomy.goal.new_duration = True, 0.0
-
-    def reach(self, target: ArrayLike, duration: float = 0.6) -> None:
-        """Expect the hand at `target`, or as near as the arm is long, in `time_needed` seconds."""
-        duration = self.time_needed(target, duration)
-        self.planned_angles = self._set_goal(checked_goal(target, duration), duration)
-
-    def time_needed(self, target: ArrayLike, duration: float = 0.6) -> float:
-        """`duration`, or longer if a robot's rated speeds or its strength call for that."""
-        goal = checked_goal(target, duration)
-
-        def hindrance(seconds: float, steps: int) -> float:
-            with self._imagining():
-                self._set_goal(goal, seconds)
-                return run_on(self._box, self._anatomies, seconds, steps)
-
-        return duration if self.muscular else unhurried(duration, hindrance)
 
     def act(self, senses: Senses) -> Array:
         """One tick: take in the afferents, and return the torques or the excitations."""
@@ -134,19 +111,6 @@ class ActiveInference:
         if not senses.signals.shape[1] == len(drive) == self.schema.channels:
             raise InputError("the controller's schema is of another kind of arm than the scene's")
         return bound(tick, *self._arguments(senses, drive))
-
-    def foresee(self, target: ArrayLike, duration: float, window: float) -> tuple[Array, float]:
-        """Imagine a reach: where the hand would be after `window` seconds, and the work in J."""
-        with self._imagining() as expected:
-            self._set_goal(checked_goal(target, duration), self.time_needed(target, duration))
-            self._run_on(window)
-            return self.schema.hand_position(self._expected_position), float(expected.work)
-
-    def anticipate(self, seconds: float) -> Array:
-        """The posture that the brain expects to be in, this long from now."""
-        with self._imagining():
-            self._run_on(seconds)
-            return self._expected_position
 
     def readers(self, row: Array) -> list[Callable[[], None]]:
         """What fills `row` with the values named in `columns`, for the trace."""
@@ -190,6 +154,11 @@ class ActiveInference:
         return found + [Fault("camera", None, "noisy")] * bool(robot.camera.distrusted)
 
     @property
+    def yielding(self) -> bool:
+        """Whether a contact has blocked the hand, which now only leans toward its goal."""
+        return not self.muscular and bool(cast(Robot, self.anatomy).force.blocked)
+
+    @property
     def alarm(self) -> ReflexAifError | None:
         """Why the controller cannot go on, if it cannot."""
         if self.state.brain.alarm == MISTIMED:
@@ -227,10 +196,6 @@ class ActiveInference:
     def _person(self) -> Person:
         return cast(Person, self.anatomy)
 
-    @property
-    def _expected_position(self) -> Array:
-        return self.state.brain.expected.motion[POSITION, : self.schema.joints].copy()
-
     def _arguments(self, senses: Senses, drive: Array) -> tuple[Any, ...]:
         sample = senses.signals, senses.age, senses.seen, senses.seen_age
         return self._box, self._anatomies, *sample, drive
@@ -239,34 +204,3 @@ class ActiveInference:
         row = np.empty(sum(map(math.prod, self.columns.values())))
         read(self._box, self._anatomies, self._recorded, row)
         return row
-
-    def _set_goal(self, target: Array, duration: float) -> tuple[float, float]:
-        """Returns the aimed and the implicit angle, by which a person's goal is turned."""
-        brain, angles = self.state.brain, (0.0, 0.0)
-        if self.muscular:
-            cursor = self._person.cursor
-            hand = brain.expected.hand if brain.ticks else cursor.mapping.home
-            angles = plan_reach(cursor.mapping, hand, target, cursor.heeded)
-            target = np.array(turned(cursor.mapping, vector(target), -cursor.mapping.turn))
-        onset = brain.ticks * brain.time_step + brain.reaction_time
-        self.anatomy.goal.set_goal(brain, self.schema, target, onset, duration)
-        return angles
-
-    @contextlib.contextmanager
-    def _imagining(self) -> Iterator[Expectation]:
-        """Whatever is expected within the block is forgotten at its end."""
-        box: Any = self._box
-        changing = box["brain"]["expected"], cast(Any, self._anatomies)
-        kept = [part.tobytes() for part in changing]
-        try:
-            yield self.state.brain.expected
-        finally:
-            for part, content in zip(changing, kept, strict=True):
-                part.view(np.uint8)[:] = np.frombuffer(content, np.uint8)
-
-    def _run_on(self, seconds: float) -> None:
-        """To this long after the present, which the expected motion is already ahead of."""
-        brain = self.state.brain
-        left = brain.ticks * brain.time_step + seconds - brain.expected.time
-        if left > 0:
-            run_on(self._box, self._anatomies, left, math.ceil(left / brain.expected.step))

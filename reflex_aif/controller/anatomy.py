@@ -12,7 +12,10 @@ from reflex_aif.brain.causes.rotors import Rotors
 from reflex_aif.brain.causes.velocity_lag import VelocityLag
 from reflex_aif.brain.causes.viscosity import Viscosity
 from reflex_aif.brain.long_loop import LongLoop
+from reflex_aif.brain.priors.force import Force
+from reflex_aif.brain.priors.goal import Goal
 from reflex_aif.brain.priors.limits import Limits
+from reflex_aif.brain.priors.orientation import Orientation
 from reflex_aif.brain.priors.position import Position
 from reflex_aif.brain.priors.posture import Posture
 from reflex_aif.brain.priors.stillness import Stillness
@@ -50,7 +53,10 @@ class Robot(Anatomy):
     dead_time: DeadTime
     velocity_lag: VelocityLag
 
-    goal: Position
+    goal: Goal
+    force: Force
+    position: Position
+    orientation: Orientation
     posture: Posture
     limits: Limits
 
@@ -70,7 +76,8 @@ class Person(Anatomy):
     bias: Bias
     field: Field
 
-    goal: Position
+    goal: Goal
+    position: Position
     posture: Posture
     limits: Limits
     stillness: Stillness

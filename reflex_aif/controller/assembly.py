@@ -51,10 +51,14 @@ def adjust(
     brain = system.brain
     brain.reflex_precision, brain.reflex_gain = new.reflex_precision, lesions.reflex_gain
     brain.sensory_precision, brain.prior_precision = new.sensory_precision, new.prior_precision
-    brain.predicts_force, anatomy.goal.rate = new.force_predictions, new.goal_rate
+    brain.predicts_force, brain.goal_rate = new.force_predictions, new.goal_rate
     brain.allows_for_delay = not lesions.delay_compensation_lost
     system.deafferented = lesions.deafferented
     _set_learning(brain, anatomy, new.learning and not lesions.deafferented)
+
+
+def adjust_robot(robot: Robot, new: Parameters) -> None:
+    robot.force.stiffness = new.hand_stiffness
 
 
 def adjust_person(brain: Brain, person: Person, new: Parameters, lesions: Lesions) -> None:

@@ -27,6 +27,9 @@ class _AnyArm(Section):
     learning: bool = True
     """Infer the load, and on the human arm the force field and the map to the seen hand."""
 
+    hand_stiffness: Annotated[Number, Field(ge=0, le=1e5)] = 0.0
+    """N/m with which a robot's hand resists a push. At 0 it is as stiff as its reflexes make it."""
+
 
 class Parameters(_AnyArm):
     """None depends on the arm: gains follow from its inertia and the senses' age.

@@ -44,6 +44,7 @@ class Contact(Cause):
             return
         belief, load, z = brain.belief, brain.payload_belief, self.first + 2
         force = vector(belief.mean[self.first : z + 1])
+        store(brain.contact, force)
         size = math.sqrt(dot(force, force))
         torque = lever = 0.0
         for i in range(brain.schema.joints):
@@ -66,6 +67,7 @@ class Contact(Cause):
         like_weight = (
             abs(force[2]) > max(0.9 * size, 2 * self.usual) and belief.mean[load] + 0.7 * mass > 0
         )
+        like_weight &= mass > 0 or not brain.expected.pressing
         self.vertical = self.vertical + brain.step.seconds if like_weight else 0.0
         if self.vertical > WEIGHING and belief.drift[load] > 0:
             belief.mean[load] += mass
