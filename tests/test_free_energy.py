@@ -159,3 +159,16 @@ def test_the_trace_records_that_same_free_energy():
         brain = simulation.controller.state.brain
         assert recorded == simulation.controller.free_energy
         assert recorded == pytest.approx(brain.surprise + brain.expected.conflict)
+
+
+@given(SEEDS)
+def test_beliefs_that_are_raised_to_their_least_are_conditioned_on_it_together(seed):
+    random = np.random.default_rng(seed)
+    mean, covariance = random.normal(size=12), positive_definite(random, 12)
+    belief = gaussian(mean, covariance)
+    belief.least[:8] = 0.0
+    descend(belief, Errors.new()[0])
+    assert (belief.mean[:8] >= 0).all()
+    held = np.flatnonzero(belief.mean[:8] < 1e-9)
+    pull = np.linalg.solve(covariance[np.ix_(held, held)], -mean[held])
+    assert_is(belief, mean + covariance[:, held] @ pull, covariance)

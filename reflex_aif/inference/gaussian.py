@@ -139,13 +139,32 @@ def descend(belief: Gaussian, errors: Errors) -> float:
 
 @inner
 def _keep_possible(belief: Gaussian) -> None:
-    """Raise a mean that is below its least, and move the others as they covary with it."""
-    for i in range(belief.size):
-        short = belief.least[i] - belief.mean[i]
-        if short > 0 and belief.covariance[i, i] > 0:
-            pull = short / belief.covariance[i, i]
-            for j in range(padded(belief.size)):
-                belief.mean[j] += pull * belief.covariance[i, j]
+    """Raise each mean that is below its least, and move the others as they covary with it.
+
+    One that has been raised is held there while the rest are, so that together they still explain
+    what was sensed.
+    """
+    for held in range(MAX_ROWS):
+        i, worst = -1, 0.0
+        for j in range(belief.size):
+            short = belief.least[j] - belief.mean[j]
+            if short > 0 and short * short > (worst + 1e-18) * belief.covariance[j, j] > 0:
+                i, worst = j, short * short / belief.covariance[j, j]
+        if i < 0:
+            break
+        gain = belief.gains[held]
+        for j in range(padded(belief.size)):
+            gain[j] = belief.covariance[i, j]
+        for k in range(held):
+            belief.weights[k] = -belief.gains[k, i]
+        add_mixture(gain, belief.weights, belief.gains, held, belief.size)
+        if gain[i] <= 1e-12 * belief.covariance[i, i]:
+            break
+        scale = 1 / math.sqrt(gain[i])
+        pull = scale * (belief.least[i] - belief.mean[i])
+        for j in range(padded(belief.size)):
+            gain[j] *= scale
+            belief.mean[j] += pull * gain[j]
     for i in range(belief.size):
         belief.mean[i] = max(belief.mean[i], belief.least[i])
 
