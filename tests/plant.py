@@ -22,8 +22,11 @@ XARM = {"rotors": [0.4, 0.4, 0.2, 0.1, 0.1, 0.05], "friction": [2.0, 2.0, 1.5, 1
 FIGURES = {"panda": PANDA, "kuka": KUKA, "xarm6": XARM}
 
 
-def mjcf(arm, rotors, friction, viscosity, payload, elasticity=None):
-    """With `elasticity` in N m/rad, each link hangs on its rotor by a spring."""
+def mjcf(arm, rotors, friction, viscosity, payload, elasticity=None, wall=None):
+    """With `elasticity` in N m/rad, each link hangs on its rotor by a spring.
+
+    A `wall` is a point on it and its normal. The hand alone touches it.
+    """
     bodies = ""
     for i in range(arm.joints):
         moments, axes = np.linalg.eigh(arm.inertia[i])
@@ -40,9 +43,14 @@ def mjcf(arm, rotors, friction, viscosity, payload, elasticity=None):
             f'mass="{arm.mass[i]}" diaginertia="{words(moments)}"/>'
         )
     load = f'<inertial pos="0 0 0" mass="{payload}" diaginertia="1e-9 1e-9 1e-9"/>' * (payload > 0)
+    if wall:
+        hard = 'friction="0.15" solref="0.005 1"'
+        place = f'pos="{words(wall[0])}" zaxis="{words(wall[1])}"'
+        bodies = f'<geom type="plane" size="0 0 1" {place} {hard}/>{bodies}'
+        load += f'<geom size="1e-4" density="0" {hard}/>'
     hand = f'<body name="hand" pos="{words(arm.hand)}">{load}</body>'
     world = f"<worldbody>{bodies}{hand}{'</body>' * arm.joints}</worldbody>"
-    return f'<mujoco><option timestep="{DT}"/>{world}</mujoco>'
+    return f'<mujoco><option timestep="{DT}" cone="elliptic"/>{world}</mujoco>'
 
 
 @dataclass
@@ -53,6 +61,7 @@ class Plant:
     viscosity: float = 0.21
     payload: float = 0.7
     elasticity: float | None = None
+    wall: tuple | None = None
     lag: float = 0.004
     dead_ticks: int = 1
     noise: float = 1.0  # times a Panda's
@@ -61,7 +70,7 @@ class Plant:
 
     def __post_init__(self):
         figures = self.rotors, self.friction, self.viscosity, self.payload, self.elasticity
-        self.model = mujoco.MjModel.from_xml_string(mjcf(self.arm, *figures))
+        self.model = mujoco.MjModel.from_xml_string(mjcf(self.arm, *figures, self.wall))
         self.data, self.random = mujoco.MjData(self.model), np.random.default_rng(self.seed)
         self.motors = slice(None, None, 2 if self.elasticity else 1)
         self.data.qpos[self.motors] = self.arm.start
@@ -93,6 +102,14 @@ class Plant:
     @property
     def hand(self):
         return self.samples[-1][3]
+
+    @property
+    def pressure(self):
+        """N, with which the hand presses on the wall."""
+        force = np.zeros(6)
+        if self.data.ncon:
+            mujoco.mj_contactForce(self.model, self.data, 0, force)
+        return force[0]
 
 
 def plant(model="panda", **changes):

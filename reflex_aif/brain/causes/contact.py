@@ -16,6 +16,7 @@ USUAL = 0.004  # of the arm's weight: its spread when nothing touches the hand
 LIFETIME = 0.5  # s
 JUMP = 0.3  # of the square of a surprising force, which its variance gains
 RESTLESS = 0.3  # of a force that is there, which adds to that spread
+PRESSING = 5.0  # times the usual spread, while the hand is pressing
 WEIGHING = 0.6  # s for which a force must act along gravity to be taken for a change of load
 
 
@@ -59,9 +60,13 @@ class Contact(Cause):
         if size > 5 * self.usual:
             store(self.last, force)
         trust = brain.steadiness**8 / (1 + (self.turns / 1.5) ** 8)  # a tremor is no contact
+        restless = self.usual**2 + trust * (RESTLESS * size) ** 2
+        if brain.expected.pressing:  # the contact is then expected to come, and to last
+            restless += (PRESSING * self.usual) ** 2
         for k in range(self.first, z + 1):
+            belief.fading[k] = 0.0 if brain.expected.pressing else 1 / LIFETIME
             belief.covariance[k, k] += JUMP * trust * torque / lever
-            belief.drift[k] = 2 * (self.usual**2 + trust * (RESTLESS * size) ** 2) / LIFETIME
+            belief.drift[k] = 2 * restless / LIFETIME
 
         mass = -force[2] / GRAVITY
         like_weight = (

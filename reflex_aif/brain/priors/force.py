@@ -120,7 +120,7 @@ def _pressing(prior: Force, brain: Brain) -> Vector:
 
 @inner
 def _leaning(prior: Force, brain: Brain, along: Vector) -> float:
-    goal = _pressing(prior, brain)
+    goal = vector(prior.goal)
     if dot(goal, goal):
         return dot(goal, along)
     short = dot(along, vector(brain.expected.remaining)) / (LEANING_DISTANCE * brain.length)
