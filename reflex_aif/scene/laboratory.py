@@ -1,8 +1,8 @@
-"""The keys that set up a motor-control experiment: what is seen, walls, and blocks of trials."""
+"""The keys that set up a motor-control experiment: what is seen, and blocks of trials."""
 
 from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from reflex_aif.limits import MAX_DELAY, MAX_TRIALS
 from reflex_aif.scene.fields import Chance, Index, Triple
@@ -19,18 +19,6 @@ class Vision(Section):
     visible: bool = True
     delay: Annotated[Number, Field(ge=0, le=MAX_DELAY)] = 0.08
     offset: Triple = (0.0, 0.0, 0.0)
-
-
-class Wall(Section):
-    position: Triple
-    normal: Triple
-
-    @field_validator("normal")
-    @classmethod
-    def _has_direction(cls, normal: tuple[float, ...]) -> tuple[float, ...]:
-        if max(map(abs, normal)) < 1e-9:
-            raise ValueError("it has no direction. Point it toward the free side")
-        return normal
 
 
 class Block(Section):

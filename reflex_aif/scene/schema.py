@@ -10,11 +10,12 @@ from reflex_aif.chooser import ChooserSettings
 from reflex_aif.chooser.cue import MAX_CUE_TARGETS
 from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
 from reflex_aif.errors import unknown
-from reflex_aif.limits import MAX_DELAY, MAX_TARGETS, MAX_TRIALS, RATE, ticks
+from reflex_aif.limits import MAX_DELAY, MAX_OBSTACLES, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
-from reflex_aif.scene.laboratory import Block, MusclesSection, Vision, Wall
+from reflex_aif.scene.laboratory import Block, MusclesSection, Vision
+from reflex_aif.scene.things import FRICTION, Obstacle, Table, Wall
 from reflex_aif.section import AnyCase, Count, Number, Section
 from reflex_aif.world.hardware import HardwareSection
 
@@ -160,6 +161,8 @@ class Scene(Section):
     muscles: MusclesSection = MusclesSection.model_construct()
     lesions: Lesions = Lesions.model_construct()
     wall: Wall | None = None
+    table: Table | None = None
+    obstacles: tuple[Obstacle, ...] = ()
     controller: Parameters = Parameters.model_construct()
     chooser: ChooserSettings = ChooserSettings.model_construct()
     payoffs: PayoffSection = PayoffSection.model_construct()
@@ -267,7 +270,11 @@ class Scene(Section):
             raise ValueError(f'{human_only[0]} needs arm.model = "human". Set that, or remove it')
 
     def _check_hardware(self) -> None:
-        used = {"hardware": self.hardware.model_dump(exclude_defaults=True), "camera": self.camera}
+        used: dict[str, object] = {"hardware": self.hardware.model_dump(exclude_defaults=True)}
+        used |= {"camera": self.camera, "table": self.table, "obstacles": self.obstacles}
+        used["wall.friction"] = self.wall and self.wall.friction != FRICTION
+        if (count := len(self.obstacles)) > MAX_OBSTACLES:
+            raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
         for key, value in (used | {"faults": self.faults}).items():
             if value and self.arm.is_human:
                 raise ValueError(f"{key} is for robots, and the human arm has muscles. Remove it")
