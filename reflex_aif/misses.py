@@ -25,7 +25,7 @@ ADVICE = {
     Miss.JOINT_LIMIT: "a joint's limit is in the way. Move the target, or change arm.start",
     Miss.STRENGTH: "a motor was too weak. Lighten the load, or raise its effort in the URDF",
     Miss.TIME: "the hand was still on its way. Raise task.window",
-    Miss.OUTSIDE_FORCE: "a push or a wall held the hand off the target",
+    Miss.OUTSIDE_FORCE: "a push, a wall or an obstacle held the hand off the target",
     Miss.OTHER: "the body could have made it, but the hand was guided elsewhere or did not settle",
 }
 

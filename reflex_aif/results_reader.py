@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflex_aif.compiled import Array
+from reflex_aif.limits import MAX_JOINTS, MAX_OBSTACLES
 from reflex_aif.misses import Miss
 from reflex_aif.scene.schema import Scene
 
@@ -24,6 +25,7 @@ _LABORATORY = (
 _PER_TARGET = (
     *("payoff", "believed_payoff", "hit_chance", "expected_effort", "pragmatic", "epistemic"),
 )
+_MOST_PAIRS = MAX_JOINTS * (MAX_OBSTACLES + 2)
 _WORDS = {"": "nan", "true": "1", "false": "0"}
 
 _TRUTH = ("time", "joint_position", "joint_velocity", "hand_position", "torque")
@@ -54,6 +56,7 @@ def read_trials(path: Path, scene: Scene, summary: dict[str, Any]) -> dict[str, 
             raise ValueError(f"its column {name} has a cell with no number")
     ends = {"trial": count, "hit": 2, "reward": 2, "catch": 2, "block": len(scene.all_blocks)}
     ends |= {"target": targets, "first_target": targets, "miss_cause": len(Miss)}
+    ends |= dict.fromkeys(("contacts", "self_contacts") if scene.things else (), _MOST_PAIRS)
     for name in (name for name in ends if name in columns):
         if not np.isin(columns[name], np.arange(end := ends[name])).all():
             raise ValueError(f"its column {name} should hold whole numbers from 0 to {end - 1}")
@@ -104,7 +107,7 @@ def read_trace(path: Path, scene: Scene) -> dict[str, Array]:
     samples = trace["time"].size
     joints = (len(scene.arm.start),) if scene.arm.start else trace["joint_position"].shape[-1:]
     widths: dict[str, tuple[int, ...]] = dict.fromkeys(_SCALARS, ())
-    widths |= dict.fromkeys(_VECTORS, (3,))
+    widths |= dict.fromkeys((*_VECTORS, "contact_force"), (3,))
     widths |= {name: joints for name in trace if "joint_" in name or name == "torque"}
     if scene.arm.is_human:
         widths |= dict.fromkeys((*_MUSCLES, *_AFFERENTS), trace["muscle_length"].shape[-1:])

@@ -21,12 +21,12 @@ from reflex_aif.errors import InputError
 _ROD = 0.028  # radius, in arm lengths
 
 
-def link_shapes(link: Link, urdf: Path) -> list[Trimesh]:
+def link_shapes(link: Link, urdf: Path, colliding: bool = False) -> list[Trimesh]:
     """In the link's frame."""
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return [_shape(element, urdf) for element in shape_elements(link.xml, urdf)]
+            return [_shape(element, urdf) for element in shape_elements(link.xml, urdf, colliding)]
     except Exception as error:  # the readers raise all sorts on a damaged file
         raise InputError(f"the shapes of link {link.name!r} cannot be read: {error}") from None
 

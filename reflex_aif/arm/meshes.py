@@ -36,9 +36,10 @@ def _candidates(name: str, urdf: Path) -> list[Path]:
     ]
 
 
-def shape_elements(link: Element, urdf: Path) -> list[Element]:
-    """A link's <visual>s, or its <collision>s if only those are all there."""
-    kinds = [found for tag in ("visual", "collision") if (found := link.findall(tag))]
+def shape_elements(link: Element, urdf: Path, colliding: bool = False) -> list[Element]:
+    """A link's <visual>s, or its <collision>s if `colliding`; the others if only they are there."""
+    tags = ("collision", "visual") if colliding else ("visual", "collision")
+    kinds = [found for tag in tags if (found := link.findall(tag))]
     for shapes in kinds:
         if all(find_mesh(mesh, urdf) for shape in shapes for mesh in shape.iter("mesh")):
             return shapes
@@ -50,12 +51,11 @@ def bundle(urdf: Path) -> dict[str, bytes]:
     robot = read_urdf(urdf)
     names: dict[Path, str] = {}
     for link in robot.links.values():
-        used = shape_elements(link.xml, urdf)
+        used = shape_elements(link.xml, urdf) + shape_elements(link.xml, urdf, colliding=True)
         for shape in link.xml.findall("visual") + link.xml.findall("collision"):
             if shape not in used:
                 link.xml.remove(shape)
                 continue
-            shape.tag = "visual"
             for mesh in shape.iter("mesh"):
                 if path := find_mesh(mesh, urdf):
                     name = names.setdefault(path, f"mesh-{len(names)}{path.suffix.lower()}")

@@ -15,9 +15,10 @@ from reflex_aif.output.manifest import FORMAT_VERSION
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
 from reflex_aif.scene.laboratory import Block, MusclesSection, Vision
-from reflex_aif.scene.things import FRICTION, Obstacle, Table, Wall
+from reflex_aif.scene.things import FRICTION, Obstacle, Table, Wall, solid_things
 from reflex_aif.section import AnyCase, Count, Number, Section
 from reflex_aif.world.hardware import HardwareSection
+from reflex_aif.world.things import Thing
 
 HUMAN_DELAY = 0.025  # s, around the spinal loop
 TYPICAL_DELAY = 0.001  # s, of a robot's senses
@@ -184,6 +185,11 @@ class Scene(Section):
     def all_blocks(self) -> tuple[Block, ...]:
         """A scene with no blocks is one block of plain reaching."""
         return self.blocks or (Block(trials=self.task.trials),)
+
+    @property
+    def things(self) -> list[Thing]:
+        """What the links collide with. The human arm's wall is a spring at the hand instead."""
+        return [] if self.arm.is_human else solid_things(self.wall, self.table, self.obstacles)
 
     @field_validator("format_version")
     @classmethod

@@ -1,11 +1,14 @@
 """The keys of things to touch: obstacles, a table and a wall."""
 
+import math
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from reflex_aif.scene.fields import Modest, Triple
 from reflex_aif.section import Number, Section
+from reflex_aif.world.things import Thing
 
 FRICTION = 0.15
 TABLE_THICKNESS = 0.04  # m
@@ -74,3 +77,21 @@ class Wall(Section):
         if max(map(abs, normal)) < 1e-9:
             raise ValueError("it has no direction. Point it toward the free side")
         return normal
+
+
+def solid_things(
+    wall: Wall | None, table: Table | None, obstacles: Sequence[Obstacle]
+) -> list[Thing]:
+    things = []
+    if wall:
+        normal = tuple(part / math.hypot(*wall.normal) for part in wall.normal)
+        things.append(Thing("wall", wall.position, wall.friction, normal=normal, mounts=True))
+    if table and (box := table.box):
+        things.append(Thing("table", box.position, box.friction, size=box.size, mounts=True))
+    elif table:
+        top = 0.0, 0.0, table.height
+        things.append(Thing("table", top, table.friction, normal=(0, 0, 1.0), mounts=True))
+    for i, each in enumerate(obstacles):
+        shape = each.radius or 0.0, each.size
+        things.append(Thing(f"obstacles.{i}", each.position, each.friction, *shape))
+    return things

@@ -43,7 +43,7 @@ class Laboratory:
             self._catches.update(first + random.choice(block.trials, count, replace=False))
         world.use_apparatus()
         self._lab.offset[:] = scene.vision.offset
-        if scene.wall:
+        if scene.wall and scene.arm.is_human:
             self._lab.wall_position[:] = scene.wall.position
             self._lab.wall_normal[:] = np.divide(scene.wall.normal, math.hypot(*scene.wall.normal))
         self.hold()

@@ -10,6 +10,7 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
 from reflex_aif.limits import TIME_STEP, ticks
 from reflex_aif.protocol import SENSES
+from reflex_aif.scene.complete import arm_skeleton
 from reflex_aif.scene.events import Event, Tap
 from reflex_aif.scene.schema import Scene
 from reflex_aif.world.camera import Camera
@@ -25,7 +26,12 @@ def build_world(scene: Scene, schema: Arm) -> World:
     delay, noise = scene.proprioception.delay, scene.proprioception.noise
     [seed] = np.random.SeedSequence(scene.seed).spawn(1)
     if not arm.muscles:
-        return World(arm, delay, noise, seed, hardware_of(schema, scene.hardware, scene.arm.model))
+        world = World(arm, delay, noise, seed, hardware_of(schema, scene.hardware, scene.arm.model))
+        if scene.things:
+            from reflex_aif.arm.surface import collision_hulls  # slow to import
+
+            world.furnish(scene.things, collision_hulls(arm_skeleton(scene.arm, schema), schema))
+        return world
     return MuscularWorld(
         arm, arm.muscles, delay, noise, seed, scene.muscles.noise, scene.vision.delay
     )

@@ -24,6 +24,8 @@ from reflex_aif.task.inquest import Inquest
 from reflex_aif.task.laboratory import LABORATORY_COLUMNS, Laboratory, uses_laboratory
 from reflex_aif.world.world import World
 
+_CONTACTS = {"contacts": int, "self_contacts": int, "peak_contact_force": float}
+
 
 def _beliefs(scene: Scene) -> dict[str, str]:
     """The columns with a value for each target, and the chooser's names for them."""
@@ -47,6 +49,7 @@ def trial_layout(scene: Scene) -> np.dtype[np.void]:
             ("miss_cause", int),
             ("start_error", float),
             *(LABORATORY_COLUMNS if uses_laboratory(scene) else ()),
+            *(_CONTACTS.items() if scene.things else ()),
             *((name, float, (len(scene.targets),)) for name in ("payoff", *_beliefs(scene))),
         ]
     )
@@ -98,6 +101,9 @@ class Trials:
             yield ticks(task.back_after)
             if laboratory:
                 laboratory.hold()
+            if world.surroundings:  # the way back counts too
+                self.rows[list(_CONTACTS)][trial] = world.surroundings.tally()
+                world.surroundings.forget()
 
     def move_target(self, target: int, position: ArrayLike) -> None:
         self.positions[target], self._surveyed = position, False
@@ -176,6 +182,7 @@ class Trials:
             cause,
             self._start_error,
             *measures,
+            *(self.world.surroundings.tally() if self.world.surroundings else ()),
             game.probabilities,
         )
         self.rows[trial] = (trial, target, *times, *outcome, *beliefs)

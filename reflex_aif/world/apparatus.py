@@ -23,7 +23,7 @@ class Apparatus(Record):
     ahead: Point  # a unit vector toward the target
     curl: float  # N s/m; positive pushes to the left of the velocity
     channel: bool
-    wall_normal: Point  # toward the free side; zero for no wall
+    wall_normal: Point  # of the human arm's wall, toward the free side; zero for none
     wall_position: Point
     hidden: bool
     rotation: float
@@ -56,10 +56,9 @@ def act_on_hand(box: Sequence[Apparatus], bodies: Sequence[Body]) -> None:
     force = subtract(scale(lab.curl, (-v[1], v[0], 0.0)), scale(pressing, left))
     normal = vector(lab.wall_normal)
     depth = dot(subtract(vector(lab.wall_position), hand), normal)
-    if depth > 0:
-        reaction = max(WALL_STIFFNESS * depth - WALL_DAMPING * dot(v, normal), 0.0)
-        force = add(force, scale(reaction, normal))
-    store(body.field, force)
+    reaction = WALL_STIFFNESS * depth - WALL_DAMPING * dot(v, normal) if depth > 0 else 0.0
+    store(body.contact, scale(max(reaction, 0.0), normal))
+    store(body.field, add(force, vector(body.contact)))
 
     if abs(sideways) > abs(lab.sideways):
         lab.sideways = sideways

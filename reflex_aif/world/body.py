@@ -31,6 +31,8 @@ class Body(Record):
     saturation: PerJoint  # s for which each actuator has been at its limit
     push: Point  # N, on the hand
     field: Point  # N, on the hand, from the apparatus
+    contact: Point  # N, on the hand's link, from what it touches
+    blocking: Point  # N, on all the links, from things
     pulse: PerJoint  # N m, on the joints
     pose: Pose
     joints: Joints
@@ -84,4 +86,4 @@ def read(box: Sequence[Body], row: Array) -> None:
         row[1 + i], row[1 + n + i] = body.q[i], body.v[i]
         row[1 + 2 * n + i] = body.motors.torque[i]
     for k in range(3):
-        row[1 + 3 * n + k] = body.pose.hand[k]
+        row[1 + 3 * n + k], row[4 + 3 * n + k] = body.pose.hand[k], body.contact[k]

@@ -35,10 +35,7 @@ class Joints(Record):
 
 @inner
 def resist(joints: Joints, chain: Chain, pose: Pose, q: Array, v: Array, torque: Array) -> None:
-    """Take the joints' part out of `torque`.
-
-    Each joint is assumed to go on sliding or sticking, and one that could not is changed.
-    """
+    """Take the joints' part out of `torque`."""
     n, net, a = chain.joints, joints.net, joints.acceleration
     move(chain, pose, v, joints.zeros, joints.motion)
     joint_torques(chain, pose, joints.motion, net)
@@ -46,13 +43,22 @@ def resist(joints: Joints, chain: Chain, pose: Pose, q: Array, v: Array, torque:
     for i in range(n):
         joints.inertia[i, i] += joints.rotor_inertia[i] + TIME_STEP * chain.damping[i]
         net[i] = torque[i] - net[i] - chain.damping[i] * v[i]
-    for _ in range(4 * n):
-        _accelerate(joints, chain, q, v)
-        if not _reconsider(joints, chain, q, v):
-            break
+    settle(joints, chain, q, v)
     for i in range(n):
         viscous = chain.damping[i] * (v[i] + TIME_STEP * a[i])
         torque[i] -= joints.rotor_inertia[i] * a[i] + viscous + _held(joints, n, i)
+
+
+@inner
+def settle(joints: Joints, chain: Chain, q: Array, v: Array) -> None:
+    """Find the acceleration from `inertia` and `net`.
+
+    Each joint is assumed to go on sliding or sticking, and one that could not is changed.
+    """
+    for _ in range(4 * chain.joints):
+        _accelerate(joints, chain, q, v)
+        if not _reconsider(joints, chain, q, v):
+            break
 
 
 @inner

@@ -1,8 +1,8 @@
 """The world as the loop sees it: drive goes in, a millisecond passes, senses come out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,10 @@ from reflex_aif.world.engine import Engine
 from reflex_aif.world.hardware import Hardware, hardware_of
 from reflex_aif.world.motors import fit_motors
 from reflex_aif.world.sensors import NOISE_BLOCK, break_sensor, fit_sensors
+from reflex_aif.world.things import Hulls, Thing
+
+if TYPE_CHECKING:
+    from reflex_aif.world.surroundings import Surroundings
 
 
 class World:
@@ -58,8 +62,10 @@ class World:
             "joint_velocity": (n,),
             "torque": (n,),
             "hand_position": (3,),
+            "contact_force": (3,),
         }
         self.engine = Engine(arm, arm.start, still)
+        self.surroundings: Surroundings | None = None
         self._effectors: list[Callable[[], None]] = []  # that act before the actuators
         self._receptors: list[Callable[[], None]] = []  # that sense after the joints
         self._actuate = bound(actuate, self._box, self.drive, self._applied)
@@ -71,12 +77,21 @@ class World:
     def use_apparatus(self) -> None:
         self._effectors.append(bound(act_on_hand, self._apparatuses, self._box))
 
+    def furnish(self, things: Sequence[Thing], hulls: Hulls) -> None:
+        """Let the links, whose shapes are `hulls`, collide with these things and each other."""
+        from reflex_aif.world.surroundings import Surroundings  # most scenes never need it
+
+        self.surroundings = Surroundings(self.arm, things, hulls, self._box, self._applied)
+        self._body.joints.resists = True
+
     def actuate(self) -> None:
         """Work out the forces of the coming step, from `drive` within the effort limits."""
         for effector in self._effectors:
             effector()
         if not self._actuate():
             raise self._divergence(f"the controller's drive was {self.drive}")
+        if self.surroundings:
+            self.surroundings.act()
 
     def step(self) -> None:
         state, at = self._state, 0
@@ -148,8 +163,13 @@ class World:
 
     @property
     def outside_force(self) -> Array:
-        """N on the hand, from pushes and the apparatus."""
-        return np.array(self._body.push + self._body.field)
+        """N on the arm, from pushes, the apparatus and the things that it touches."""
+        return np.array(self._body.push + self._body.field + self._body.blocking)
+
+    @property
+    def contact_force(self) -> Array:
+        """N on the hand's link, from what it touches."""
+        return self._body.contact.copy()
 
     @property
     def saturation(self) -> Array:
@@ -162,3 +182,5 @@ class World:
 
     def close(self) -> None:
         self.engine.close()
+        if self.surroundings:
+            self.surroundings.close()

@@ -1,6 +1,5 @@
 """Triangle meshes: an arm's links as its URDF draws them, and the simple shapes around it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import cast
 
@@ -8,12 +7,9 @@ import numpy as np
 import trimesh
 from trimesh import Trimesh, creation
 
-from reflex_aif.arm.catalogue import urdf_path
-from reflex_aif.arm.geometry import link_shapes, rod
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.skeleton import Skeleton
-from reflex_aif.arm.urdf import read_urdf
-from reflex_aif.errors import InputError
+from reflex_aif.arm.surface import carried_shapes
+from reflex_aif.scene.complete import arm_skeleton
 from reflex_aif.scene.schema import ArmSection
 from reflex_aif.view.motion.pieces import Mesh
 
@@ -33,23 +29,7 @@ class Body:
 
 
 def load_body(section: ArmSection, arm: Arm) -> Body:
-    """A link with no shape, or with one that cannot be read, is drawn as a rod."""
-    robot = read_urdf(urdf_path(section.model)).below(section.base)
-    skeleton = Skeleton(robot, arm.hand_name, section.base_rpy)
-    parts: dict[int, list[Trimesh]] = defaultdict(list)
-    unreadable = []
-    for name, link in robot.links.items():
-        try:
-            for shape in link_shapes(link, robot.path):
-                parts[skeleton.carriers[name]].append(shape.apply_transform(skeleton.frame(name)))
-        except InputError:
-            unreadable.append(name)
-
-    ends = np.vstack([arm.offset, arm.hand])
-    bare = not parts.keys() - {-1}
-    for carrier in range(-1, arm.joints):
-        if carrier not in parts and (carrier >= 0 or (bare and ends[0].any())):
-            parts[carrier] = rod(ends[carrier + 1], arm.length)
+    parts, unreadable = carried_shapes(arm_skeleton(section, arm), arm)
     links, ghosts = {}, {}
     for carrier, shapes in parts.items():
         whole = _coarsened(_joined(shapes), _ARM_TRIANGLES // len(parts))
