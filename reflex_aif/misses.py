@@ -18,6 +18,8 @@ class Miss(IntEnum):
     TIME = 4
     OUTSIDE_FORCE = 5
     OTHER = 6
+    ORIENTATION = 8
+    FORCE = 9
 
 
 ADVICE = {
@@ -27,10 +29,12 @@ ADVICE = {
     Miss.TIME: "the hand was still on its way. Raise task.window",
     Miss.OUTSIDE_FORCE: "a push, a wall or an obstacle held the hand off the target",
     Miss.OTHER: "the body could have made it, but the hand was guided elsewhere or did not settle",
+    Miss.ORIENTATION: "no posture gives the hand that orientation there. Change the target's rpy",
+    Miss.FORCE: "the hand did not exert the force. Put the target on a surface that faces it",
 }
 
 
 def tally(trials: Mapping[str, NDArray[Any]]) -> dict[str, int]:
     """How many reaches missed for each reason that occurred."""
-    counts = np.bincount(trials.get("miss_cause", np.zeros(0, int)), minlength=len(Miss))
+    counts = np.bincount(trials.get("miss_cause", np.zeros(0, int)), minlength=max(Miss) + 1)
     return {cause.name.lower(): int(counts[cause]) for cause in ADVICE if counts[cause]}

@@ -88,6 +88,23 @@ class Controller(Protocol):
         """The torque for each joint over the next millisecond."""
 
 
+class Poser(Protocol):
+    """A controller that also takes a goal for its joints."""
+
+    def reach_posture(self, q: Array, duration: float) -> None:
+        """From now on, bring the joints to `q` in `duration` seconds."""
+
+
+class Pursuer(Protocol):
+    """A controller that also takes a target that moves, and is only seen."""
+
+    def pursue(self, duration: float) -> None:
+        """Meet the target in `duration` seconds, and then keep with it."""
+
+    def see_target(self, position: Array, age: float, noise: float) -> None:
+        """It was seen here `age` seconds ago, give or take `noise` in m."""
+
+
 Factory = Callable[[Arm], Controller]  # builds one from the body schema
 
 

@@ -55,7 +55,7 @@ def read_trials(path: Path, scene: Scene, summary: dict[str, Any]) -> dict[str, 
         if not np.isfinite(columns[name]).all():
             raise ValueError(f"its column {name} has a cell with no number")
     ends = {"trial": count, "hit": 2, "reward": 2, "catch": 2, "block": len(scene.all_blocks)}
-    ends |= {"target": targets, "first_target": targets, "miss_cause": len(Miss)}
+    ends |= {"target": targets, "first_target": targets, "miss_cause": max(Miss) + 1}
     ends |= dict.fromkeys(("contacts", "self_contacts") if scene.things else (), _MOST_PAIRS)
     for name in (name for name in ends if name in columns):
         if not np.isin(columns[name], np.arange(end := ends[name])).all():

@@ -151,8 +151,14 @@ def compare(
 
 def _unhurried(scene: Scene, arm: Arm) -> Scene:
     """Give every controller the time that the slowest reach needs, to the next 50 ms."""
+    for i, target in enumerate(scene.targets):
+        for key in set(target.asks) - {"rpy"}:
+            raise InputError(
+                f"targets.{i}.{key}: a comparison measures straight reaches to still points. "
+                "Remove it, or run the scene with each controller"
+            )
     brain, asked = ActiveInference(arm), scene.task.movement_time
-    needed = max(brain.time_needed(target.position, asked) for target in scene.targets)
+    needed = max(brain.time_needed(target.position, asked, target.rpy) for target in scene.targets)
     if needed == asked:
         return scene
     return load_scene(scene, {"task.movement_time": math.ceil(20 * LEISURE * needed) / 20})

@@ -11,7 +11,8 @@ from reflex_aif.baselines.base import Baseline, Gains
 from reflex_aif.compiled import Array
 from reflex_aif.errors import DivergenceError
 from reflex_aif.limits import RATE, ticks
-from reflex_aif.scene.schema import Scene, Target
+from reflex_aif.scene.schema import Scene
+from reflex_aif.scene.target import Target
 from reflex_aif.simulation import Simulation
 
 SPREAD = 0.15  # rad: how far a rehearsed posture is from one that reaches a scored target

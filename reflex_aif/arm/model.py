@@ -178,6 +178,16 @@ class Arm:
             )
         return array
 
+    def within_limits(self, q: ArrayLike, name: str) -> Array:
+        """`q` as a new array, refused unless it is a posture that the joints can have."""
+        posture = self.per_joint(q, name)
+        for i in np.flatnonzero((posture < self.lower) | (posture > self.upper)):
+            raise InputError(
+                f"{name} puts joint {self.joint_names[i]!r} at {posture[i]:g}. Keep it within its "
+                f"limits, from {self.lower[i]:g} to {self.upper[i]:g}"
+            )
+        return posture
+
     @cached_property
     def _chain(self) -> Sequence[Chain]:
         self.fill((box := Chain.new())[0])

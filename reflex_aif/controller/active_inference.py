@@ -70,7 +70,10 @@ class ActiveInference(Goals):
 
     def tune(self, **changes: Any) -> None:
         """Change parameters, at any time."""
-        self.parameters = Parameters.checked(self.parameters.model_dump() | changes)
+        parameters = Parameters.checked(self.parameters.model_dump() | changes)
+        if parameters.hand_stiffness:
+            self._robot("hand_stiffness")
+        self.parameters = parameters
         adjust(self.state, self.anatomy, self.parameters, self.lesions)
         if self.muscular:
             adjust_person(self.state.brain, self._person, self.parameters, self.lesions)

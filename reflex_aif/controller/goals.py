@@ -34,6 +34,7 @@ from reflex_aif.protocol import (
 JUMP = 0.02  # of the arm's length: a streamed goal that is this far from foreseen has jumped
 CATCHING_UP = 0.3  # s, the least in which the hand joins a goal that is moving or has jumped
 SILENCE = 0.1  # s for which a goal keeps moving without news, beyond two of its usual intervals
+MEMORY = 1.0  # s without news, after which a point's motion is inferred afresh
 TURNED = 0.003  # rad, within which an imagined hand has its orientation
 
 
@@ -67,7 +68,7 @@ class Goals:
             self._robot("a force")
         set_out = self._reaching(checked_goal(target, duration), rpy, via, duration)
         self.planned_angles = set_out(self._unhurried(duration, set_out))
-        self._stream = self._pursuit_ends = None
+        self._stop_tracking()
         if not self.muscular:
             self._robot("").force.goal[:] = push
 
@@ -79,27 +80,18 @@ class Goals:
         via: ArrayLike = (),
     ) -> float:
         """`duration`, or longer if a robot's rated speeds or its strength call for that."""
-        return self._unhurried(
-            duration, self._reaching(checked_goal(target, duration), rpy, via, duration)
-        )
+        set_out = self._reaching(checked_goal(target, duration), rpy, via, duration)
+        return self._unhurried(duration, set_out)
 
     def reach_posture(self, q: ArrayLike, duration: float = 0.6) -> None:
-        """Expect the joints at `q`, as slowly as they need. Spare joints rest there from then on."""
-        arm, posture = self.schema, self.schema.per_joint(q, "q")
-        if (outside := (posture < arm.lower) | (posture > arm.upper)).any():
-            i = int(np.argmax(outside))
-            raise InputError(
-                f"q puts joint {arm.joint_names[i]!r} at {posture[i]:g}, outside its limits of "
-                f"{arm.lower[i]:g} to {arm.upper[i]:g}"
-            )
-
-        def set_out(seconds: float) -> None:
-            anatomy, expected = self._anatomies[0], self._brain.expected
-            anatomy.posture.rest[: arm.joints], anatomy.posture.new_duration = posture, seconds
-            expected.by_posture, expected.relaxed, anatomy.goal.new = True, False, False
-
+        """Expect the joints at `q`, as slowly as they need. Spare joints then rest there."""
+        set_out = self._posing(q)
         set_out(self._unhurried(checked_duration(duration), set_out))
-        self._stream = self._pursuit_ends = None
+        self._stop_tracking()
+
+    def time_to_posture(self, q: ArrayLike, duration: float = 0.6) -> float:
+        """As `time_needed`, for `reach_posture`."""
+        return self._unhurried(checked_duration(duration), self._posing(q))
 
     def follow(
         self, position: ArrayLike, velocity: ArrayLike | None = None, rpy: ArrayLike | None = None
@@ -115,12 +107,7 @@ class Goals:
         sample[1] = sample[1] if velocity is None else checked_triple(velocity, "velocity")
         axes = None if rpy is None else _axes(rpy)
         stream, duration = self._stream, 0.0
-        if (
-            stream is None
-            or now > stream.time + robot.goal.horizon + 1
-            or math.dist(stream.foreseen(now), place)
-            > JUMP * length + _unknown(stream, now, sample)
-        ):
+        if stream is None or _broken(stream, now, sample, length, robot.goal.horizon):
             far = math.dist(place, self.schema.hand_position(self._expected_position)) / length
             duration = self.time_needed(place, max(CATCHING_UP, far ** (1 / 3)), rpy)
             stream = Tracker(length, 10 * length, 1.0, length)
@@ -129,9 +116,8 @@ class Goals:
         self._move_goal(stream, duration)
         turning = robot.orientation
         if axes is not None and turning.held and not duration and now > turning.time:
-            turning.spin[:] = np.divide(
-                between(matrix(turning.axes), matrix(axes)), now - turning.time
-            )
+            turned_by = between(matrix(turning.axes), matrix(axes))
+            turning.spin[:] = np.divide(turned_by, now - turning.time)
             turning.axes[:], turning.time, turning.horizon = axes, now, robot.goal.horizon
         else:
             self._turn(axes, duration or CATCHING_UP)
@@ -144,28 +130,24 @@ class Goals:
         length, time = self.schema.length, self._now - age
         sample = np.array([checked_triple(position, "position"), [np.nan] * 3])
         quarry = self._quarry
-        if (
-            quarry is None
-            or time > quarry.time + 1
-            or math.dist(quarry.foreseen(time), sample[0]) > 5 * JUMP * length + 10 * noise
-        ):
+        if quarry is None or _strayed(quarry, time, sample[0], 5 * JUMP * length + 10 * noise):
             quarry = self._quarry = Tracker(length, 0.03 * length, 5.0, length)
         quarry.update(time, sample, np.array([max(noise, 1e-5 * length) ** 2, np.nan]))
         if self._pursuit_ends is not None:
             self._move_goal(quarry, max(self._pursuit_ends - self._now, CATCHING_UP), age)
 
-    def pursue(self, duration: float = 0.6) -> None:
-        """Expect to meet the target of `see_target` in `duration` seconds, and then to keep with it."""
+    def pursue(self, duration: float = 0.6, rpy: ArrayLike | None = None) -> None:
+        """Expect to meet the target of `see_target` in `duration` seconds, and to keep with it."""
         self._robot("a moving target")
-        self._stream, self._pursuit_ends = None, self._now + checked_duration(duration)
-        self._turn(None, duration)
-        if self._quarry and self._quarry.time > self._now - 1:
+        self._turn(None if rpy is None else _axes(rpy), checked_duration(duration))
+        self._stream, self._pursuit_ends = None, self._now + duration
+        if self._quarry and self._quarry.time > self._now - MEMORY:
             self._move_goal(self._quarry, duration, self._now - self._quarry.time)
 
     def relax(self) -> None:
         """Give up the goal until the next one: the arm is expected to go where it is moved."""
         self._brain.expected.relaxed, self._anatomies[0].goal.new = True, False
-        self._stream = self._pursuit_ends = None
+        self._stop_tracking()
 
     def foresee(
         self, target: ArrayLike, duration: float, window: float, rpy: ArrayLike | None = None
@@ -201,6 +183,23 @@ class Goals:
         if self.muscular:
             raise InputError(f"{what} needs a robot, and this arm has muscles")
         return cast(Robot, self._anatomies[0])
+
+    def _stop_tracking(self) -> None:
+        """A target whose pursuit is given up is forgotten: the next may be another."""
+        if self._pursuit_ends is not None:
+            self._quarry = None
+        self._stream = self._pursuit_ends = None
+
+    def _posing(self, q: ArrayLike) -> Callable[[float], None]:
+        """What sets the priors for a movement to this posture, given its duration."""
+        posture = self.schema.within_limits(q, "q")
+
+        def set_out(seconds: float) -> None:
+            anatomy, expected = self._anatomies[0], self._brain.expected
+            anatomy.posture.rest[: len(posture)], anatomy.posture.new_duration = posture, seconds
+            expected.by_posture, expected.relaxed, anatomy.goal.new = True, False, False
+
+        return set_out
 
     def _reaching(
         self, target: Array, rpy: ArrayLike | None, via: ArrayLike, duration: float
@@ -300,7 +299,13 @@ def _axes(rpy: ArrayLike) -> Array:
     return frame(rpy=checked_triple(rpy, "rpy"))[:3, :3].T.copy()
 
 
-def _unknown(stream: Tracker, now: float, sample: Array) -> float:
-    """m that a goal may have moved unforeseen: at 1 m/s, while its velocity is not yet known."""
+def _strayed(point: Tracker, time: float, place: Array, far: float, wait: float = MEMORY) -> bool:
+    """Whether news of a point comes too late, or too far from foreseen, to be the same motion."""
+    return time > point.time + wait or math.dist(point.foreseen(time), place) > far
+
+
+def _broken(stream: Tracker, now: float, sample: Array, length: float, horizon: float) -> bool:
+    """Whether a stream has jumped or stalled. Until its velocity is known, 1 m/s is allowed for."""
     known = stream.interval > 0 or not math.isnan(sample[1, 0])
-    return 0.0 if known else now - stream.time
+    unforeseen = 0.0 if known else now - stream.time
+    return _strayed(stream, now, sample[0], JUMP * length + unforeseen, horizon + MEMORY)

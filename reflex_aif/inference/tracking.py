@@ -46,7 +46,7 @@ class Tracker:
 
     def update(self, time: float, sample: Array, variance: Array) -> None:
         """`sample` has a row of position and one of velocity, which may be NaN."""
-        seconds = max(time - self.time, 0.0) if self.time == self.time else 0.0
+        seconds = 0.0 if math.isnan(self.time) else max(time - self.time, 0.0)
         _update(self._box, seconds, sample, variance)
         self.time, self.interval = max(time, self.time), seconds or self.interval
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from reflex_aif.arm.catalogue import load_arm, read_arm, urdf_path
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.skeleton import Skeleton
@@ -9,7 +11,10 @@ from reflex_aif.arm.urdf import read_urdf
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.scene.derived import with_derived
-from reflex_aif.scene.schema import ArmSection, Scene
+from reflex_aif.scene.schema import ArmSection, Scene, Task
+from reflex_aif.scene.target import Target
+
+PRESSING_TIME = 0.6  # s more in the window, to find the surface and let the force settle
 
 
 def scene_arm(scene: Scene) -> Arm:
@@ -41,15 +46,26 @@ def completed(scene: Scene, arm: Arm) -> Scene:
             raise InputError(
                 f"faults.{i}.joint is {fault.joint}, but the joints are 0 to {arm.joints - 1}"
             )
+    scene = with_derived(scene, _posture_places(scene, arm))
     task = task.model_copy(update={"movement_time": _slowest_reach(scene, arm)})
+    pressing = PRESSING_TIME * any("force" in target.asks for target in scene.targets)
     values = {
         "arm.hand": arm.hand_name,
         "arm.start": arm.start.tolist(),
-        "task.window": task.judged_after,
+        "task.window": round(task.judged_after + pressing, 6),
         "task.return_time": task.back_after,
     }
     names = {f"targets.{i}.name": f"target {i}" for i in range(len(scene.targets))}
     return with_derived(scene, values | names)
+
+
+def _posture_places(scene: Scene, arm: Arm) -> dict[str, list[float]]:
+    places = {}
+    for i, target in enumerate(scene.targets):
+        if target.posture:
+            posture = arm.within_limits(target.posture, f"targets.{i}.posture")
+            places[f"targets.{i}.position"] = arm.hand_position(posture).tolist()
+    return places
 
 
 def _slowest_reach(scene: Scene, arm: Arm) -> float:
@@ -58,5 +74,20 @@ def _slowest_reach(scene: Scene, arm: Arm) -> float:
     if arm.muscles or {"window", "return_time"} <= scene.task.model_fields_set:
         return asked
     brain = ActiveInference(arm)
-    needed = max(brain.time_needed(target.position, asked) for target in scene.targets)
+    needed = max(_time_for(target, brain, asked) for target in scene.targets)
     return asked if needed == asked else math.ceil(20 * needed) / 20
+
+
+def _time_for(target: Target, brain: ActiveInference, asked: float) -> float:
+    """For the way there, or the way back if that is longer."""
+    if target.posture:
+        return brain.time_to_posture(target.posture, asked)
+    travel = np.multiply(target.velocity or 0.0, Task(movement_time=asked).judged_after)
+    place, via = target.position + travel, target.via or ()
+    there = brain.time_needed(place, asked, target.rpy, via)
+    if not target.rpy:
+        return there
+    arm, turned = brain.schema, ActiveInference(brain.schema)
+    turned.reach(place, there, target.rpy, via=via)
+    posture = turned.anticipate(there).clip(arm.lower, arm.upper)
+    return max(there, brain.time_to_posture(posture, asked))

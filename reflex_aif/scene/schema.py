@@ -15,6 +15,7 @@ from reflex_aif.output.manifest import FORMAT_VERSION
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
 from reflex_aif.scene.laboratory import Block, MusclesSection, Vision
+from reflex_aif.scene.target import ROBOT_ONLY, Target
 from reflex_aif.scene.things import FRICTION, Obstacle, Table, Wall, solid_things
 from reflex_aif.section import AnyCase, Count, Number, Section
 from reflex_aif.world.hardware import HardwareSection
@@ -106,13 +107,6 @@ class Task(Section):
     @property
     def trial_ticks(self) -> int:
         return ticks(self.hold_time) + ticks(self.judged_after) + ticks(self.back_after)
-
-
-class Target(Section):
-    name: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)] = ""
-    position: Triple
-    radius: Annotated[Number, Field(gt=0, le=1e6)] = 0.01
-    reward_probability: Chance = 1.0
 
 
 class Intervention(Section):
@@ -281,6 +275,9 @@ class Scene(Section):
         used["wall.friction"] = self.wall and self.wall.friction != FRICTION
         if (count := len(self.obstacles)) > MAX_OBSTACLES:
             raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
+        used["controller.hand_stiffness"] = self.controller.hand_stiffness
+        for i, target in enumerate(self.targets):
+            used |= {f"targets.{i}.{key}": True for key in target.asks if key in ROBOT_ONLY}
         for key, value in (used | {"faults": self.faults}).items():
             if value and self.arm.is_human:
                 raise ValueError(f"{key} is for robots, and the human arm has muscles. Remove it")

@@ -14,6 +14,7 @@ from reflex_aif.world.world import World
 GUESSES = 8  # postures from which the search for one on the target starts
 AT_LIMIT = 0.01  # of a joint's range
 STRAINED = 0.1  # of the reach, spent at a motor's limit
+UNDER_WAY = 0.05  # rad/s, of a joint that has not yet stopped
 SOON = 1.0  # s, in which a hand that is on its way would arrive
 
 
@@ -42,6 +43,19 @@ class Inquest:
         closing = velocity @ gap / math.hypot(*gap)
         if closing > max(0.7 * math.hypot(*velocity), (math.hypot(*gap) - radius) / SOON):
             return Miss.TIME
+        return self._standstill()
+
+    def hindrance(self, target: Array, radius: float) -> Miss:
+        """What would keep any controller from holding the hand there, if anything."""
+        return _obstacle(self._world.arm, tuple(target), radius)
+
+    def shortfall(self) -> Miss:
+        """Why a hand that is in its place has not done the rest of what was asked."""
+        speeds = abs(self._world.joint_velocity) / self._world.arm.travel
+        return Miss.TIME if speeds.max() > UNDER_WAY else self._standstill()
+
+    def _standstill(self) -> Miss:
+        arm, q = self._world.arm, self._world.joint_position
         margin = AT_LIMIT * np.minimum(arm.upper - arm.lower, 2 * math.pi)
         if ((q < arm.lower + margin) | (q > arm.upper - margin)).any():
             return Miss.JOINT_LIMIT

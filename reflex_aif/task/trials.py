@@ -15,13 +15,15 @@ from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.controller.prospects import TYPICAL_REACH, prospects, typical_work
 from reflex_aif.limits import RATE, ticks
-from reflex_aif.misses import Miss
 from reflex_aif.protocol import Controller
 from reflex_aif.scene.events import Hint, Jump
 from reflex_aif.scene.schema import Scene
+from reflex_aif.task.abilities import check_abilities
+from reflex_aif.task.attempt import Attempt, goal_columns
 from reflex_aif.task.games import BanditGame, CueGame
 from reflex_aif.task.inquest import Inquest
 from reflex_aif.task.laboratory import LABORATORY_COLUMNS, Laboratory, uses_laboratory
+from reflex_aif.task.sightings import Sightings
 from reflex_aif.world.world import World
 
 _CONTACTS = {"contacts": int, "self_contacts": int, "peak_contact_force": float}
@@ -48,6 +50,7 @@ def trial_layout(scene: Scene) -> np.dtype[np.void]:
             ("first_target", int),
             ("miss_cause", int),
             ("start_error", float),
+            *((name, float) for name in goal_columns(scene)),
             *(LABORATORY_COLUMNS if uses_laboratory(scene) else ()),
             *(_CONTACTS.items() if scene.things else ()),
             *((name, float, (len(scene.targets),)) for name in ("payoff", *_beliefs(scene))),
@@ -61,6 +64,7 @@ class Trials:
     def __init__(
         self, scene: Scene, world: World, controller: Controller, schema: Arm, rule: Rule | None
     ) -> None:
+        check_abilities(scene, controller)
         self.scene, self.world, self.controller, self._schema = scene, world, controller, schema
         self.game = CueGame(scene, scene.cue, rule) if scene.cue else BanditGame(scene, rule)
         self.rows = np.zeros(scene.task.trials, trial_layout(scene))
@@ -69,7 +73,10 @@ class Trials:
         self.positions = np.array([target.position for target in scene.targets])
         self.target: int | None = None  # that the hand is going to, or is at
         self._shifts = np.zeros_like(self.positions)  # by this trial's jumps
-        self._goal, self._arrival = world.hand_position, 0
+        self._velocities = np.array([target.velocity or (0, 0, 0) for target in scene.targets])
+        self._onset = self._arrival = 0  # ticks
+        self._reposed = False  # this trial has asked for an orientation or a posture
+        self._camera, self._goal_columns = Sightings(scene), goal_columns(scene)
         self._luck = np.random.default_rng(scene.seed)
         self._surveyed, self._inquest = False, Inquest(world, scene.task)
         self._events: dict[int, list[Jump | Hint]] = defaultdict(list)
@@ -84,6 +91,7 @@ class Trials:
         for trial in range(task.trials):
             yield ticks(task.hold_time)
             onset, work = world.ticks, world.work
+            self._onset, self._reposed = onset, False
             self._inquest.begin()
             self._start_error = math.dist(world.hand_position, home)
             self.game.deal(trial)
@@ -92,12 +100,12 @@ class Trials:
                 laboratory.begin(trial, self.places[target])
             self._head_for(target, task.movement_time)
             for event in self._events.get(trial, ()):
-                yield onset + ticks(event.time) - world.ticks
+                yield from self._attempt.until(onset + ticks(event.time))
                 target = self._meet(event, trial, target)
-            yield onset + ticks(task.judged_after) - world.ticks
+            yield from self._attempt.until(onset + ticks(task.judged_after))
             self._judge(trial, first, target, onset, world.work - work)
             self.target, self._shifts[:] = None, 0.0
-            self.controller.reach(home.copy(), task.movement_time)
+            self._go_back(home)
             yield ticks(task.back_after)
             if laboratory:
                 laboratory.hold()
@@ -113,7 +121,8 @@ class Trials:
     @property
     def places(self) -> Array:
         """Where each target is now."""
-        return np.array(self.positions + self._shifts)
+        moving = 0.0 if self.target is None else (self.world.ticks - self._onset) / RATE
+        return np.array(self.positions + self._shifts + moving * self._velocities)
 
     @cached_property
     def _unit_of_effort(self) -> float:
@@ -134,11 +143,22 @@ class Trials:
         return self._laboratory.in_turn(trial) if self._laboratory else trial % len(self.positions)
 
     def _head_for(self, target: int, duration: float) -> None:
-        self.target, self._goal = target, self.places[target]
-        self._arrival = self.world.ticks + ticks(duration)
-        self.controller.reach(self._goal.copy(), duration)
+        if target != self.target:
+            goal = self.scene.targets[target]
+            self._attempt = Attempt(goal, self._onset, self.world, self.controller, self._camera)
+            self._reposed |= bool(goal.rpy or goal.posture)
+        self.target, self._arrival = target, self.world.ticks + ticks(duration)
+        self._attempt.set_out(self.positions[target] + self._shifts[target], duration)
         if self.scene.task.instruction == "relax" and isinstance(self.controller, ActiveInference):
             self.controller.relax()
+
+    def _go_back(self, home: Array) -> None:
+        """The hand's place alone would not undo a turn, and trials would not start alike."""
+        controller, duration = self.controller, self.scene.task.movement_time
+        if self._reposed and hasattr(controller, "reach_posture"):
+            controller.reach_posture(self._schema.start.copy(), duration)
+        else:
+            controller.reach(home.copy(), duration)
 
     def _meet(self, event: Jump | Hint, trial: int, target: int) -> int:
         """Take in what happens during a reach. Returns the target from now on."""
@@ -154,20 +174,18 @@ class Trials:
 
     def _redirect(self, target: int) -> None:
         """Arrive as planned if there is time. A change as large as a reach takes as long as one."""
-        change = math.dist(self._goal, self.places[target])
-        if change:
+        change = math.dist(self._attempt.origin, self.positions[target] + self._shifts[target])
+        if change or target != self.target:
             share = min(change / (TYPICAL_REACH * self._schema.length), 1.0) ** (1 / 3)
             needed = max(share * self.scene.task.movement_time, 0.05)
             self._head_for(target, max(needed, (self._arrival - self.world.ticks) / RATE))
-        self.target = target
 
     def _judge(self, trial: int, first: int, target: int, onset: int, work: float) -> None:
         game, effort = self.game, work / self._unit_of_effort
         hand = self.world.hand_position
-        error = math.dist(self._laboratory.judged(hand) if self._laboratory else hand, self._goal)
-        radius = self.scene.targets[target].radius
-        hit = error <= radius
-        cause = Miss.NONE if hit else self._inquest.cause(self._goal, radius)
+        errors = self._attempt.errors(self._laboratory.judged(hand) if self._laboratory else hand)
+        cause = self._attempt.miss(errors, self._inquest)
+        hit = not cause
         reward = int(self._luck.random() < game.probabilities[target] and hit)
         game.settle(target, reward, hit, effort)
         times = onset / RATE, self.world.ticks / RATE
@@ -176,11 +194,12 @@ class Trials:
         outcome = (
             hit,
             reward,
-            error,
+            errors["endpoint_error"],
             effort,
             first,
             cause,
             self._start_error,
+            *(errors.get(name, math.nan) for name in self._goal_columns),
             *measures,
             *(self.world.surroundings.tally() if self.world.surroundings else ()),
             game.probabilities,

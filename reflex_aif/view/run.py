@@ -51,11 +51,14 @@ def plot_hand_paths(
     for i in sorted(set(targets.featured) & set(targets.in_view)):
         line = np.array([home, targets.position[i]]) @ page
         axes.plot(*line.T, color=INK, linestyle=":", linewidth=0.8)
+        if len(course := targets.course[i] @ page) > 1:
+            axes.plot(*course.T, "o--", color=targets.colours[i], mfc="white", lw=0.8)
         labels.append((targets.names[i], targets.position[i], targets.colours[i]))
     middle = points[: 1 + len(shown)].mean(axis=0) @ page
     for text, place, ink in labels:
         label_point(axes, text, place @ page, place @ page - middle, ink)
-    frame(axes, points @ page, margin=0.2)
+    courses = (targets.course[i] for i in targets.in_view)
+    frame(axes, np.vstack([points, *courses]) @ page, margin=0.2)
     across, up = (("x", "y", "Height, z")[i] for i in plane)
     axes.set(title="Hand paths (dotted is straight)", xlabel=f"{across} (cm)", ylabel=f"{up} (cm)")
 

@@ -91,6 +91,7 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
     target = None
     if onset - _EARLY <= time and judged <= trial < len(trials["trial"]):
         target = _target_at(results, trial, time - onset)
+        places += (time - onset) * np.array([t.velocity or (0, 0, 0) for t in scene.targets])
         for jump in scene.jumps:
             if jump.trial == trial and onset + jump.time <= time:
                 places[_target_at(results, trial, jump.time)] += jump.shift
