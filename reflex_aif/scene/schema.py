@@ -10,13 +10,16 @@ from reflex_aif.chooser import ChooserSettings
 from reflex_aif.chooser.cue import MAX_CUE_TARGETS
 from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
 from reflex_aif.errors import unknown
-from reflex_aif.limits import MAX_DELAY, MAX_TARGETS, MAX_TRIALS, RATE, ticks
+from reflex_aif.limits import MAX_DELAY, MAX_OBSTACLES, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
-from reflex_aif.scene.laboratory import Block, MusclesSection, Vision, Wall
+from reflex_aif.scene.laboratory import Block, MusclesSection, Vision
+from reflex_aif.scene.target import ROBOT_ONLY, Target
+from reflex_aif.scene.things import FRICTION, Obstacle, Table, Wall, solid_things
 from reflex_aif.section import AnyCase, Count, Number, Section
 from reflex_aif.world.hardware import HardwareSection
+from reflex_aif.world.things import Thing
 
 HUMAN_DELAY = 0.025  # s, around the spinal loop
 TYPICAL_DELAY = 0.001  # s, of a robot's senses
@@ -106,13 +109,6 @@ class Task(Section):
         return ticks(self.hold_time) + ticks(self.judged_after) + ticks(self.back_after)
 
 
-class Target(Section):
-    name: Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)] = ""
-    position: Triple
-    radius: Annotated[Number, Field(gt=0, le=1e6)] = 0.01
-    reward_probability: Chance = 1.0
-
-
 class Intervention(Section):
     """What a user did during a run: at `time` since it began, `key` was set to `value`."""
 
@@ -160,6 +156,8 @@ class Scene(Section):
     muscles: MusclesSection = MusclesSection.model_construct()
     lesions: Lesions = Lesions.model_construct()
     wall: Wall | None = None
+    table: Table | None = None
+    obstacles: tuple[Obstacle, ...] = ()
     controller: Parameters = Parameters.model_construct()
     chooser: ChooserSettings = ChooserSettings.model_construct()
     payoffs: PayoffSection = PayoffSection.model_construct()
@@ -181,6 +179,11 @@ class Scene(Section):
     def all_blocks(self) -> tuple[Block, ...]:
         """A scene with no blocks is one block of plain reaching."""
         return self.blocks or (Block(trials=self.task.trials),)
+
+    @property
+    def things(self) -> list[Thing]:
+        """What the links collide with. The human arm's wall is a spring at the hand instead."""
+        return [] if self.arm.is_human else solid_things(self.wall, self.table, self.obstacles)
 
     @field_validator("format_version")
     @classmethod
@@ -267,7 +270,14 @@ class Scene(Section):
             raise ValueError(f'{human_only[0]} needs arm.model = "human". Set that, or remove it')
 
     def _check_hardware(self) -> None:
-        used = {"hardware": self.hardware.model_dump(exclude_defaults=True), "camera": self.camera}
+        used: dict[str, object] = {"hardware": self.hardware.model_dump(exclude_defaults=True)}
+        used |= {"camera": self.camera, "table": self.table, "obstacles": self.obstacles}
+        used["wall.friction"] = self.wall and self.wall.friction != FRICTION
+        if (count := len(self.obstacles)) > MAX_OBSTACLES:
+            raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
+        used["controller.hand_stiffness"] = self.controller.hand_stiffness
+        for i, target in enumerate(self.targets):
+            used |= {f"targets.{i}.{key}": True for key in target.asks if key in ROBOT_ONLY}
         for key, value in (used | {"faults": self.faults}).items():
             if value and self.arm.is_human:
                 raise ValueError(f"{key} is for robots, and the human arm has muscles. Remove it")
