@@ -59,14 +59,15 @@ class Force(Term):
         """Yield to a contact that is too hard, until it has gone."""
         expected, contact = brain.expected, vector(brain.contact)
         size = math.sqrt(dot(contact, contact))
-        if self.blocked:
+        hard = size > YIELDING * self.weight and not expected.by_posture
+        if hard and (self.blocked or not self.directions):
+            self.blocked, self.free = True, 0.0
+            store(self.normal, scale(1 / size, contact))
+        elif self.blocked:
             touching = dot(contact, vector(self.normal)) > LEANING * self.weight / 4
             self.free = 0.0 if touching else self.free + brain.step.seconds
             self.blocked = self.free < RELEASE
             expected.released = not self.blocked
-        elif size > YIELDING * self.weight and not self.directions and not expected.by_posture:
-            self.blocked, self.free = True, 0.0
-            store(self.normal, scale(1 / size, contact))
         expected.pressing = self.blocked or self.directions == 1
 
     def heed(self, brain: Brain) -> None:

@@ -1,0 +1,72 @@
+"""Yielding, pressing and a soft hand, on a MuJoCo plant whose wall the brain is not told about."""
+
+import numpy as np
+import pytest
+from helpers import reaching
+from plant import plant, reaches, tour
+
+import reflex_aif as aif
+
+SIDEWAYS, UP = np.array([0, 1.0, 0]), np.array([0, 0, 1.0])
+
+
+def before_a_wall(model, normal):
+    """A practised controller, its body, and the point of a wall that is 8 cm from its hand."""
+    free = plant(model)
+    controller, home = aif.ActiveInference(free.arm), free.hand
+    list(reaches(free, controller, [*tour(free.arm, 4, 0), home]))
+    body = plant(model, wall=(home - 0.08 * normal, normal))
+    body.data.qpos[:], body.data.qvel[:] = free.data.qpos, free.data.qvel
+    body.torque, body.commands, body.samples = free.torque, free.commands, free.samples
+    return controller, body, body.wall[0]
+
+
+def pressures(controller, body, seconds):
+    felt = []
+    for _ in range(round(1000 * seconds)):
+        body.step(controller.act(body.senses()))
+        felt.append(body.pressure)
+    return np.array(felt)
+
+
+@pytest.mark.parametrize(("model", "normal"), [("kuka", SIDEWAYS), ("panda", UP), ("xarm6", UP)])
+def test_the_arm_yields_to_a_wall_keeps_its_payload_and_then_goes_on(model, normal):
+    controller, body, place = before_a_wall(model, normal)
+    controller.reach(place - 0.05 * normal, 1.0)
+    force = pressures(controller, body, 3)
+    assert force[800:].reshape(-1, 100).mean(axis=1).max() < 50
+    assert 3 < force[-500:].mean() < 25
+    assert controller.believed_payload == pytest.approx(body.payload, abs=0.3)
+    controller.reach(place + 0.08 * normal, 1.0)
+    pressures(controller, body, 1.6)
+    assert np.linalg.norm(body.hand - place - 0.08 * normal) < 1e-3
+
+
+@pytest.mark.parametrize(("model", "normal"), [("kuka", UP), ("panda", SIDEWAYS)])
+@pytest.mark.parametrize("wanted", [15, 30])
+def test_a_force_is_held_at_rest_and_while_sliding(model, normal, wanted):
+    controller, body, place = before_a_wall(model, normal)
+    controller.reach(place, 1.0, force=-wanted * normal)
+    assert pressures(controller, body, 2.5)[1500:].mean() == pytest.approx(wanted, rel=0.1)
+    further = place - [0.08, 0, 0]
+    controller.reach(further, 2.0, force=-wanted * normal)
+    sliding = pressures(controller, body, 2.5).reshape(10, -1).mean(axis=1)
+    assert sliding == pytest.approx(wanted, rel=0.1)
+    assert np.linalg.norm(body.hand - further) < 1e-3
+
+
+@pytest.mark.parametrize("stiffness", [200, 1000])
+def test_a_soft_hand_gives_way_by_hookes_law(stiffness):
+    arm = aif.load_arm()
+    push = {"trial": 3, "time": 1, "duration": 2.5, "force": [0, 10, 0]}
+    results = aif.run(
+        reaching(
+            [arm.hand_position(arm.start) - 0.1 * UP] * 4,
+            hardware__profile="typical",
+            controller__hand_stiffness=stiffness,
+            task__window=4,
+            pushes=[push],
+        )
+    )
+    hand = results.reach(3)["hand_position"]
+    assert hand[330, 1] - hand[95, 1] == pytest.approx(10 / stiffness, rel=0.2)
