@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 10_000_000
 MAX_TARGETS = 1000
 MAX_OBSTACLES = 32
 MAX_VIA_POINTS = 32
+MAX_SPHERES = 128  # that cover an arm, for keeping it clear
 MAX_TRIALS = 1_000_000
 MAX_RESULT_BYTES = 4_000_000_000
 MAX_CONDITIONS = 10_000  # combinations of values in a sweep

@@ -18,6 +18,7 @@ class Miss(IntEnum):
     TIME = 4
     OUTSIDE_FORCE = 5
     OTHER = 6
+    BLOCKED = 7
     ORIENTATION = 8
     FORCE = 9
 
@@ -29,6 +30,7 @@ ADVICE = {
     Miss.TIME: "the hand was still on its way. Raise task.window",
     Miss.OUTSIDE_FORCE: "a push, a wall or an obstacle held the hand off the target",
     Miss.OTHER: "the body could have made it, but the hand was guided elsewhere or did not settle",
+    Miss.BLOCKED: "the arm saw no clear way, and stopped short. Move the target or the obstacle",
     Miss.ORIENTATION: "no posture gives the hand that orientation there. Change the target's rpy",
     Miss.FORCE: "the hand did not exert the force. Put the target on a surface that faces it",
 }

@@ -22,6 +22,7 @@ from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.playable import check_playable
 from reflex_aif.scene.saved import read_arm_files
 from reflex_aif.scene.schema import Intervention, Scene
+from reflex_aif.scene.seen import show_things
 from reflex_aif.task.setup import build_world, probe_scripts, sensor_scripts
 from reflex_aif.task.trials import Trials, trial_layout
 from reflex_aif.trace import Recorder, Source, sample_count, width
@@ -60,6 +61,7 @@ class Simulation:
                 raise InputError(f"a scene runs at {RATE} Hz. Leave the controller's rate= out")
             ours.tune(**scene.controller.model_dump(exclude_defaults=True))
             ours.lesion(**scene.lesions.model_dump(exclude_defaults=True))
+            show_things(scene, ours)
             used = {"controller": ours.parameters, "lesions": ours.lesions}
             self.scene = scene.model_copy(update=used)
         elif scene.lesions.model_dump(exclude_defaults=True):

@@ -67,6 +67,7 @@ def _massless(skeleton: Skeleton) -> Arm:
         joint_names=tuple(joint.name for joint in chain),
         hand_name=skeleton.hand,
         muscles=None,
+        skeleton=skeleton,
         sliding=np.array([joint.kind == "prismatic" for joint in chain], float),
         offset=frames[:, :3, 3],
         axes=frames[:, :3, :3].transpose(0, 2, 1),

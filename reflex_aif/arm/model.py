@@ -1,9 +1,9 @@
 """An arm as plain arrays: the body that the world simulates, or the schema that a brain holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,9 @@ from reflex_aif.checks import finite
 from reflex_aif.compiled import Array, Record, compiled
 from reflex_aif.errors import InputError
 from reflex_aif.limits import MAX_JOINTS
+
+if TYPE_CHECKING:
+    from reflex_aif.arm.skeleton import Skeleton
 
 _STILL = np.zeros(MAX_JOINTS)
 
@@ -67,6 +70,7 @@ class Arm:
     hand: Array  # in the last link's frame
     hand_axes: Array  # the hand's x, y and z axes, as rows, in that frame
     start: Array  # the posture in which it starts, and to which it returns
+    skeleton: "Skeleton" = field(repr=False)  # its URDF, for the links' shapes
     muscles: Musculature | None = None  # without them, each joint has a motor
 
     def __post_init__(self) -> None:

@@ -13,8 +13,8 @@ from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
 from reflex_aif.controller.anatomy import Person, Robot
 from reflex_aif.controller.assembly import adjust, adjust_person, adjust_robot, assemble, causes
-from reflex_aif.controller.goals import Goals
 from reflex_aif.controller.nervous_system import NervousSystem, tick
+from reflex_aif.controller.obstacles import Obstacles
 from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.controller.readout import PER_JOINT, read, read_hand
 from reflex_aif.errors import DivergenceError, InputError, ReflexAifError, SensorFault
@@ -35,7 +35,7 @@ class Fault(NamedTuple):
     kind: str  # frozen, offset or lost; for the camera, noisy
 
 
-class ActiveInference(Goals):
+class ActiveInference(Obstacles):
     """Moves an arm by predicting its proprioception. It needs no engine.
 
     `schema` is what the brain believes its body to be, and `act` is to be called `rate` times a

@@ -12,6 +12,7 @@ from reflex_aif.brain.causes.rotors import Rotors
 from reflex_aif.brain.causes.velocity_lag import VelocityLag
 from reflex_aif.brain.causes.viscosity import Viscosity
 from reflex_aif.brain.long_loop import LongLoop
+from reflex_aif.brain.priors.clearance import Clearance
 from reflex_aif.brain.priors.force import Force
 from reflex_aif.brain.priors.goal import Goal
 from reflex_aif.brain.priors.limits import Limits
@@ -59,6 +60,7 @@ class Robot(Anatomy):
     orientation: Orientation
     posture: Posture
     limits: Limits
+    clearance: Clearance
 
     long_loop: LongLoop
     motors: Motors

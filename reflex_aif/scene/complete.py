@@ -12,6 +12,7 @@ from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.scene.derived import with_derived
 from reflex_aif.scene.schema import ArmSection, Scene, Task
+from reflex_aif.scene.seen import show_things
 from reflex_aif.scene.target import Target
 
 PRESSING_TIME = 0.6  # s more in the window, to find the surface and let the force settle
@@ -74,6 +75,7 @@ def _slowest_reach(scene: Scene, arm: Arm) -> float:
     if arm.muscles or {"window", "return_time"} <= scene.task.model_fields_set:
         return asked
     brain = ActiveInference(arm)
+    show_things(scene, brain)
     needed = max(_time_for(target, brain, asked) for target in scene.targets)
     return asked if needed == asked else math.ceil(20 * needed) / 20
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from reflex_aif.arm.solid import frame
 from reflex_aif.compiled import Array
+from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.limits import RATE
 from reflex_aif.misses import Miss
 from reflex_aif.protocol import Controller, Poser, Pursuer
@@ -121,6 +122,8 @@ class Attempt:
         for point in (place, *map(np.array, target.via or ())):
             if hindrance := inquest.hindrance(point, target.radius):
                 return hindrance
+        if isinstance(self._controller, ActiveInference) and self._controller.blocked:
+            return Miss.BLOCKED
         if target.rpy and not can_turn(arm, tuple(place), target.rpy, target.radius, angle):
             return Miss.ORIENTATION
         if "force_error" in failed:
