@@ -1,5 +1,6 @@
 """The shapes that each link of the chain carries, to draw it or to let it collide."""
 
+import warnings
 from collections import defaultdict
 
 import numpy as np
@@ -11,6 +12,8 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.arm.skeleton import Skeleton
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
+
+MAX_PIECES = 16
 
 
 def carried_shapes(
@@ -40,7 +43,20 @@ def carried_shapes(
 def collision_hulls(skeleton: Skeleton, arm: Arm) -> dict[int, list[Array]]:
     """The corners of each collision shape's convex hull, by chain link."""
     parts, _ = carried_shapes(skeleton, arm, colliding=True)
-    return {link: [_corners(shape) for shape in shapes] for link, shapes in parts.items()}
+    return {
+        link: [_corners(piece) for shape in shapes for piece in _pieces(shape)]
+        for link, shapes in parts.items()
+    }
+
+
+def _pieces(shape: Trimesh) -> list[Trimesh]:
+    """A mesh that is already cut into a few convex pieces keeps them, and so its hollows."""
+    with warnings.catch_warnings(action="ignore"):
+        if 1 < shape.body_count <= MAX_PIECES:
+            pieces = list(shape.split(only_watertight=False, repair=False))
+            if pieces and all(piece.is_convex for piece in pieces):
+                return pieces
+    return [shape]
 
 
 def _corners(shape: Trimesh) -> Array:

@@ -15,6 +15,7 @@ from reflex_aif.compiled import Array
 from reflex_aif.view.muscles import draw_muscles, muscle_lines
 from reflex_aif.view.style import HALO, INK
 from reflex_aif.view.targets import Targets
+from reflex_aif.view.things import Shape, draw_things, framed_corners
 
 _STEEL, _FLOOR = "#AEB9C4", "#E1E5E9"
 _ELEVATION = np.radians(20)
@@ -110,7 +111,13 @@ def draw_stage(axes: Axes, points: Array, view: Array) -> None:
 
 
 def plot_arm(
-    axes: Axes, arm: Arm, posture: Array, targets: Targets, notes: Sequence[str], path: Array
+    axes: Axes,
+    arm: Arm,
+    posture: Array,
+    targets: Targets,
+    notes: Sequence[str],
+    path: Array,
+    things: Sequence[Shape],
 ) -> None:
     """The arm at `posture`, its start as a ghost, the hand's `path`, and a note on each target."""
     shown = targets.position[targets.in_view]
@@ -120,7 +127,8 @@ def plot_arm(
     if arm.muscles:
         ends = muscle_lines(arm.link_origins(posture), arm.hand_position(posture))
         points = np.vstack([points, *ends])
-    draw_stage(axes, points, view)
+    draw_stage(axes, np.vstack([points, framed_corners(things, arm)]), view)
+    draw_things(axes, things, view, arm.hand_position(posture))
     draw_arm(axes, arm, arm.start, view, strength=0.25)
     draw_arm(axes, arm, posture, view)
     axes.plot(*(path @ page).T, color=INK, linewidth=1, linestyle=":", zorder=3.5)

@@ -21,6 +21,7 @@ from reflex_aif.view.muscles import plot_excitation
 from reflex_aif.view.reach import Reach
 from reflex_aif.view.style import figure
 from reflex_aif.view.targets import Targets, describe_targets
+from reflex_aif.view.things import thing_shapes
 from reflex_aif.world.hardware import hardware_of
 
 Panel = Callable[[Axes], None]
@@ -75,7 +76,8 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
     notes = [_note(results, i) for i in range(len(scene.targets))]
     hand = close_up["hand_position"]
     posture = close_up["joint_position"][-1] if len(hand) else arm.start
-    panels: list[Panel] = [lambda axes: plot_arm(axes, arm, posture, targets, notes, hand)]
+    things = thing_shapes(scene, arm)
+    panels: list[Panel] = [lambda axes: plot_arm(axes, arm, posture, targets, notes, hand, things)]
     paths = partial(run.plot_hand_paths, home=arm.hand_position(arm.start), targets=targets)
     chosen, names = trials["target"], targets.names
     if not len(chosen):

@@ -11,11 +11,13 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.arm.surface import carried_shapes
 from reflex_aif.scene.complete import arm_skeleton
 from reflex_aif.scene.schema import ArmSection
-from reflex_aif.view.motion.pieces import Mesh
+from reflex_aif.view.motion.pieces import Mesh, Piece
+from reflex_aif.view.things import Shape
 
 _ARM_TRIANGLES = 24_000  # more would slow software rendering, and not show
 _CREASE = np.cos(np.radians(40))  # faces that meet more sharply are not smoothed together
 _CELL_NUMBER = np.array([1, 1 << 10, 1 << 20])  # from its three indices
+_THING = (201, 168, 119)
 _GHOST_INSET = 0.002  # arm lengths; it hides the ghost when the two coincide
 
 
@@ -54,6 +56,12 @@ def props() -> dict[str, Mesh]:
         "ring": as_mesh(creation.torus(1.0, 0.045, 48, 8)),
         "arrow": as_mesh(_joined([shaft, tip])),
     }
+
+
+def thing_piece(shape: Shape) -> Piece:
+    """The arm may be behind a plane, and so shows through it."""
+    mesh = creation.icosphere(3, shape.size[0] / 2) if shape.ball else creation.box(shape.size)
+    return Piece(as_mesh(mesh), shape.pose, _THING, opacity=0.35 if shape.endless else 1.0)
 
 
 def floor_grid(radius: float, spacing: float) -> Mesh:

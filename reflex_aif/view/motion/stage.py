@@ -1,4 +1,4 @@
-"""The scene in space: the arm, its ghost, the trail, the targets and a push."""
+"""The scene in space: the arm, its ghost, the trail, the targets, things and a push."""
 
 from dataclasses import dataclass
 
@@ -33,6 +33,7 @@ class Stage:
     ghosts: dict[int, Mesh]
     props: dict[str, Mesh]
     floor: Piece
+    things: list[Piece]
     extent: Array  # points that the camera keeps in view
     directions: Array  # the camera's right, up and outward axes, as columns
     names: list[str]
@@ -52,7 +53,7 @@ class Stage:
         """Opaque pieces first."""
         length = self.arm.length
         frames, hand = self._frames(moment.posture), self.hand(moment)
-        pieces = [self.floor]
+        pieces = [self.floor, *self.things]
         for i, mesh in self.links.items():
             pieces.append(Piece(mesh, frames[i], _LINKS[i % 2] if i >= 0 else _BASE))
         if self.arm.muscles:

@@ -11,11 +11,12 @@ from reflex_aif.scene.complete import simulated_arm
 from reflex_aif.view.arm import skeleton
 from reflex_aif.view.motion.moment import check_trace
 from reflex_aif.view.motion.pieces import Colour, Piece
-from reflex_aif.view.motion.shapes import floor_grid, load_body, props
+from reflex_aif.view.motion.shapes import floor_grid, load_body, props, thing_piece
 from reflex_aif.view.motion.sheet import RULE
 from reflex_aif.view.motion.stage import Stage
 from reflex_aif.view.style import PALETTE
 from reflex_aif.view.targets import describe_targets
+from reflex_aif.view.things import framed_corners, thing_shapes
 from reflex_aif.world.hardware import hardware_of
 
 _MARGIN = 0.15  # arm lengths of room around the joints and the targets
@@ -51,7 +52,7 @@ def set_stage(results: Results) -> Stage:
     turn = np.linspace(0, 2 * np.pi, 48)
     rim = centre + 1.05 * radius * np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
 
-    notes = []
+    things, notes = thing_shapes(scene, arm), []
     if body.unreadable:
         links = ", ".join(map(repr, body.unreadable[:8]))
         notes.append(f"Note: the shapes of these links cannot be read, and are left out: {links}")
@@ -67,7 +68,8 @@ def set_stage(results: Results) -> Stage:
         body.ghosts,
         props(),
         Piece(floor_grid(radius, spacing), frame(centre), RULE),
-        np.vstack([extent, rim]),
+        [thing_piece(shape) for shape in things],
+        np.vstack([extent, rim, framed_corners(things, arm)]),
         directions,
         targets.names,
         _colours(len(scene.targets)),
