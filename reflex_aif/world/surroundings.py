@@ -44,7 +44,7 @@ class Surroundings:
         self._contacts[0].stiffness = STIFFNESS * max(arm.mass.sum() / HEAVY, 1.0)
         self._press = bound(press, self._contacts, self._pairs, bodies, applied)
         self._take_in = bound(take_in, self._pairs, bodies, self._found)
-        self._due = 0 if self._members else -1
+        self._due = 0
 
     def act(self) -> None:
         """Add contact to the torque of the coming step."""
