@@ -10,7 +10,7 @@ State = tuple[Vector, Vector, Vector]  # position, velocity and acceleration
 
 
 class Path(Record):
-    """x(s) = Σ c_k s^k for each coordinate, where s is the share of the duration that has passed."""
+    """x(s) = Σ c_k s^k for each coordinate, where s is the share of the duration gone by."""
 
     coefficients: Annotated[Array, (MAX_JOINTS, 6)]
     onset: float

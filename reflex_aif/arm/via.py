@@ -1,5 +1,7 @@
 """The path of least jerk through via-points, which it passes without stopping."""
 
+from typing import Any
+
 import numpy as np
 
 from reflex_aif.compiled import Array
@@ -20,6 +22,6 @@ def via_states(start: Array, points: Array, end: Array) -> tuple[Array, Array]:
     gone = np.cumsum([0, *steps + 0.02 * steps.mean()])
     travelled = _SHARES**3 * (10 - 15 * _SHARES + 6 * _SHARES**2)
     times = np.interp(gone / gone[-1], travelled, _SHARES)
-    still = [(1, np.zeros(3)), (2, np.zeros(3))]
+    still: Any = [(1, np.zeros(3)), (2, np.zeros(3))]
     spline = make_interp_spline(times, places, k=5, bc_type=(still, still))
     return times[1:-1], np.stack([spline(times[1:-1], order) for order in range(3)], axis=1)

@@ -43,7 +43,7 @@ class Term(Part):
         """After perception: update what it keeps outside `brain.belief`."""
 
     def heed(self, brain: Brain) -> None:
-        """Before expectation: draw the expected motion toward the perceived, closing `brain.gap`."""
+        """Before expectation: draw the expected motion to the perceived, closing `brain.gap`."""
 
     def expect(self, brain: Brain) -> None:
         """Add rows about the expected acceleration to `brain.errors`."""

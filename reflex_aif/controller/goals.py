@@ -146,7 +146,7 @@ class Goals:
 
     def relax(self) -> None:
         """Give up the goal until the next one: the arm is expected to go where it is moved."""
-        self._brain.expected.relaxed, self._anatomies[0].goal.new = True, False
+        self._brain.expected.relaxed, self._anatomies[0].goal.pending = True, False
         self._stop_tracking()
 
     def foresee(
@@ -197,7 +197,7 @@ class Goals:
         def set_out(seconds: float) -> None:
             anatomy, expected = self._anatomies[0], self._brain.expected
             anatomy.posture.rest[: len(posture)], anatomy.posture.new_duration = posture, seconds
-            expected.by_posture, expected.relaxed, anatomy.goal.new = True, False, False
+            expected.by_posture, expected.relaxed, anatomy.goal.pending = True, False, False
 
         return set_out
 

@@ -32,7 +32,7 @@ class Goal(Term):
     passed: int
     onset: float  # of the whole reach
     duration: float
-    new: bool  # it is yet to start
+    pending: bool  # it is yet to start
     new_state: Annotated[Array, (3, 3)]
     new_onset: float
     new_duration: float
@@ -55,16 +55,21 @@ class Goal(Term):
     def plan(self, state: Array, onset: float, duration: float) -> None:
         """At the onset, set out for a goal with this state."""
         self.new_state[:], self.new_duration, self.via_points = state, duration, 0
-        self.new_onset, self.new = self.new_onset if self.new else onset, True
+        self.new_onset, self.pending = self.new_onset if self.pending else onset, True
 
     def expect(self, brain: Brain) -> None:
         """Find where the hand is expected, and how far the imagined one is from there."""
         body, expected = brain.body, brain.expected
         time = expected.time + expected.step / 2
-        if self.new and time > self.new_onset:
+        if self.pending and time > self.new_onset:
             for order in range(3):
                 store(self.state[order], vector(self.new_state[order]))
-            self.new, expected.relaxed, expected.by_posture, self.passed = False, False, False, 0
+            self.pending, expected.relaxed, expected.by_posture, self.passed = (
+                False,
+                False,
+                False,
+                0,
+            )
             set_out(self, brain, self.new_onset, self.new_duration)
         elif expected.released:
             far = math.sqrt(dot(vector(expected.remaining), vector(expected.remaining)))
@@ -76,7 +81,7 @@ class Goal(Term):
             aim(self.path, (ZERO, ZERO, ZERO), ZERO, 0.0, self.duration)
         while (
             self.passed < self.via_points
-            and not self.new
+            and not self.pending
             and time > self.path.onset + self.path.duration
         ):
             self.passed += 1
@@ -86,7 +91,7 @@ class Goal(Term):
         expected.released = False
         expected.rested = self.onset + self.duration
         expected.progress = min((time - self.onset) / self.duration, 1.0)
-        expected.moving = self.new or (time < expected.rested and not expected.relaxed)
+        expected.moving = self.pending or (time < expected.rested and not expected.relaxed)
         goal, rest = _goal_at(self, time), follow(self.path, time)
         hand = add(vector(body.pose.hand), vector(expected.offset))
         store(expected.remaining, subtract(goal[0], hand))
