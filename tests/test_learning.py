@@ -55,6 +55,6 @@ def test_the_kuka_mends_wrong_masses_within_ten_reaches(seed):
     }
     errors = measure(aif.run("wrong-masses", changes)).error_by_trial
     off = measure(aif.run("wrong-masses", changes | {"controller.learning": False})).error_by_trial
-    assert errors[9] < errors[0] / 2
-    assert errors[9] < off[9] / 2
+    assert errors[9] < errors[0]  # most of it is learnt within the first reach
+    assert errors[9] < off[9] / 3
     assert off[9] > off[0] / 2

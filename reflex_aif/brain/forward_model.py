@@ -116,8 +116,7 @@ def linearise(brain: Brain, anatomy: Anatomy) -> None:
     for i in range(n):
         involve(body.forces, i, n + i, body.viscosity[i])
         if not brain.sliding[i]:
-            limit = body.friction[i] + body.friction_doubt[i]
-            body.torque[i] += clip(brain.efference.mean[i] - body.torque[i], -limit, limit)
+            body.torque[i] += brain.grip[i]
             body.forces.width[i] *= not brain.held[i]
     for i in range(n):
         step.acceleration[i] = body.a[i]

@@ -193,7 +193,7 @@ class ActiveInference:
     def alarm(self) -> ReflexAifError | None:
         """Why the controller cannot go on, if it cannot."""
         if self.state.brain.alarm == MISTIMED:
-            true_rate = self.rate / cast(Robot, self.anatomy).clock.pace
+            true_rate = self.rate / (cast(Robot, self.anatomy).clock.pace or 1e-9)
             return InputError(
                 f"by how far the joints move, act() is called about {true_rate:.3g} times a "
                 f"second, not {self.rate:g}. Give ActiveInference its rate=, and v in rad/s"
