@@ -227,7 +227,7 @@ def test_an_arm_of_rods_cannot_curl_through_itself(tmp_path):
 
 
 def test_a_saved_arm_keeps_its_collision_shapes(puck, tmp_path):
-    tables = {"table": {"height": -0.06}, "task": {"trials": 1}}
+    tables = {"table": {"height": -0.06, "seen": False}, "task": {"trials": 1}}
     results = aif.run(puck(**tables, targets=[{"position": [0.1, 0, -0.1]}]))
     results.save(tmp_path / "out")
     again = aif.run(tmp_path / "out/scene.toml")
