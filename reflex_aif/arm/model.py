@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from reflex_aif.arm.chain import Chain, JointByJoint, PerJoint, Pose, place
 from reflex_aif.arm.dynamics import GRAVITY, Motion, joint_torques, mass_matrix, move
 from reflex_aif.arm.muscles import Musculature
-from reflex_aif.arm.solid import Solid
+from reflex_aif.arm.solid import Solid, rpy_of
 from reflex_aif.checks import finite
 from reflex_aif.compiled import Array, Record, compiled
 from reflex_aif.errors import InputError
@@ -144,11 +144,7 @@ class Arm:
 
     def hand_rpy(self, q: ArrayLike) -> Array:
         """The hand's roll, pitch and yaw in the world frame, by URDF's convention."""
-        r = self.hand_rotation(q)
-        yaw = np.arctan2(r[1, 0], r[0, 0])
-        c, s = np.cos(yaw), np.sin(yaw)
-        roll = np.arctan2(s * r[0, 2] - c * r[1, 2], c * r[1, 1] - s * r[0, 1])
-        return np.array([roll, np.arctan2(-r[2, 0], c * r[0, 0] + s * r[1, 0]), yaw])
+        return rpy_of(self.hand_rotation(q))
 
     def link_frames(self, q: ArrayLike) -> Array:
         """Each link's transform to the world, shape (joints, 4, 4)."""

@@ -20,6 +20,14 @@ def frame(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
     return transform
 
 
+def rpy_of(r: Array) -> Array:
+    """The roll, pitch and yaw of a rotation matrix, as `frame` takes them."""
+    yaw = np.arctan2(r[1, 0], r[0, 0])
+    c, s = np.cos(yaw), np.sin(yaw)
+    roll = np.arctan2(s * r[0, 2] - c * r[1, 2], c * r[1, 1] - s * r[0, 1])
+    return np.array([roll, np.arctan2(-r[2, 0], c * r[0, 0] + s * r[1, 0]), yaw])
+
+
 def frame_turned(xyz: ArrayLike, turn: Array) -> Array:
     """A 4×4 transform, from a quaternion x, y, z, w of any length: R = 1 + 2 w [v]× + 2 [v]×²."""
     unit = turn / np.linalg.norm(turn)

@@ -1,6 +1,6 @@
 """The Python side that the baselines share: their gains, and the `Controller` protocol."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -8,14 +8,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reflex_aif.arm.algebra import vector
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.path import aim, follow
+from reflex_aif.baselines.goals import Goals
 from reflex_aif.baselines.reference import rest_at_start
 from reflex_aif.compiled import Array, Record
 from reflex_aif.errors import InputError, unknown
-from reflex_aif.limits import TIME_STEP
-from reflex_aif.protocol import Senses, checked_goal
+from reflex_aif.protocol import Senses
 
 Gains = dict[str, float | Array]  # an array has a value for each joint
 
@@ -45,7 +43,7 @@ def joint_servo(arm: Arm, delay: float, gearing: float) -> tuple[Array, Array]:
     return 0.4 * rate * resistance, resistance - 2 / 3 * arm.damping
 
 
-class Baseline(ABC):
+class Baseline(Goals):
     """A controller with gains. Those not given are `guess(schema, delay)`'s."""
 
     state_type: ClassVar[type[Record]]  # a gain is a field of it, of `tracking` or of `drives`
@@ -67,6 +65,10 @@ class Baseline(ABC):
     @property
     def state(self) -> Any:
         return self._box[0]
+
+    @property
+    def _tracking(self) -> Any:
+        return self.state.tracking
 
     @classmethod
     def guess(cls, arm: Arm, delay: float, gearing: float = 0.0) -> Gains:
@@ -91,14 +93,6 @@ class Baseline(ABC):
         """What `Simulation` needs to build this controller."""
         return lambda arm: cls(arm, 0.0, **gains)
 
-    def reach(self, target: ArrayLike, duration: float = 0.6) -> None:
-        goal = checked_goal(target, duration)
-        centre, radius = self.schema.workspace
-        if (distance := np.linalg.norm(goal - centre)) > radius:
-            goal = centre + (goal - centre) * radius / distance
-        path, now = self.state.tracking.reference.path, self.state.tracking.ticks * TIME_STEP
-        aim(path, follow(path, now), vector(goal), now, duration)
-
     def act(self, senses: Senses) -> Array:
         torque = np.empty(joints := len(self.schema.start))
         if senses.signals.shape[1] != joints:
@@ -106,7 +100,7 @@ class Baseline(ABC):
         type(self).law(self._box, senses.signals, senses.age, torque)
         return torque
 
-    def _prepare(self) -> None:  # noqa: B027
+    def _prepare(self) -> None:
         """Fill in whatever else the state needs, before the gains are set."""
 
     def _set(self, name: str, value: ArrayLike, shape: tuple[int, ...]) -> None:

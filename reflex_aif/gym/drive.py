@@ -14,33 +14,18 @@ from reflex_aif.chooser.state import Policy, Target
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
 from reflex_aif.gym.episodes import Episodes, Observation, Step
-from reflex_aif.limits import RATE, ticks
-from reflex_aif.protocol import Senses
+from reflex_aif.gym.held import HeldDrive
 from reflex_aif.scene.complete import scene_arm
 from reflex_aif.scene.schema import Scene
 from reflex_aif.simulation import SceneSource, Simulation
+from reflex_aif.task.poses import angle_between
 from reflex_aif.world.muscular import MuscularWorld
 
 MAX_TICKS_PER_STEP = 1000
 HALF_REWARD_DISTANCE = 0.05  # m
+HALF_REWARD_ANGLE = math.radians(20)
 _ROUND_OFF = 1e-4  # how far past its bound a wrapper that rescales in float32 may put an action
 _LARGEST = float(np.finfo(np.float32).max)  # noise and pushes leave the senses no real bound
-
-
-class _HeldDrive:
-    """A controller that repeats the agent's last action, and notes the task's goal."""
-
-    def __init__(self, arm: Arm, channels: int, home: Array) -> None:
-        self.muscular = arm.muscles is not None
-        self.drive = np.zeros(channels)
-        self.goal, self.ticks_left = home, 0
-
-    def reach(self, target: Array, duration: float) -> None:
-        self.goal, self.ticks_left = target, ticks(duration)
-
-    def act(self, senses: Senses) -> Array:
-        self.ticks_left -= 1
-        return self.drive
 
 
 def _at_random(policy: Sequence[Policy], targets: Sequence[Target], draw: float) -> int:
@@ -54,6 +39,7 @@ class MotorDrive(Episodes):
 
     The reward is Δt d₀ / (d₀ + d): the step's length in s, weighted by nearness. d is the true
     hand's distance from the target that the agent last saw, and d₀ is `HALF_REWARD_DISTANCE`.
+    An error of orientation adds d₀ to d for each `HALF_REWARD_ANGLE`.
     It is never negative, so ending an episode early never pays.
     """
 
@@ -70,7 +56,7 @@ class MotorDrive(Episodes):
         self.ticks_per_step = int(ticks_per_step)
         self.arm = arm = scene_arm(self.scene)
         self._centre, self._span = _drive_range(arm, max_torque)
-        self._home = arm.hand_position(arm.start)
+        self._asked = _observable_goals(self.scene)
         self.action_space = spaces.Box(-1, 1, self._span.shape)
         first = self._begin(self.scene)
         self.close()
@@ -94,12 +80,17 @@ class MotorDrive(Episodes):
 
     def _take(self, action: Array) -> Step:
         self._held.drive = self._centre + self._span * action
-        simulation, goal = self._episode, self._held.goal
-        began = simulation.time
+        simulation, goal, rotation = self._episode, self._held.goal, self._held.rotation
+        began, moving = simulation.time, self._moving_goal
         info = self._advance(simulation, self.ticks_per_step)
+        if moving is not None:
+            goal = moving if (now := self._moving_goal) is None else now
         info["distance"] = distance = math.dist(simulation.world.hand_position, goal)
         if info["diverged"]:
             return {k: np.nan_to_num(v) for k, v in self._observe().items()}, 0.0, True, False, info
+        if rotation is not None:
+            angle = angle_between(self.arm.hand_rotation(simulation.world.joint_position), rotation)
+            distance += HALF_REWARD_DISTANCE * angle / HALF_REWARD_ANGLE
         nearness = HALF_REWARD_DISTANCE / (HALF_REWARD_DISTANCE + distance)
         return self._observe(), (simulation.time - began) * nearness, False, simulation.done, info
 
@@ -107,8 +98,14 @@ class MotorDrive(Episodes):
     def _episode(self) -> Simulation:
         return cast(Simulation, self._simulation)
 
+    @property
+    def _moving_goal(self) -> Array | None:
+        """Where it truly is, if the goal moves."""
+        run = self._episode
+        return run.target_positions[run.target] if self._held.quarry else None
+
     def _begin(self, scene: Scene) -> Observation:
-        self._held = held = _HeldDrive(self.arm, len(self._span), self._home)
+        self._held = held = HeldDrive(self.arm, len(self._span))
         rule = None if scene.cue else _at_random
         self._simulation = Simulation(scene, lambda _: held, rule)
         return self._observe()
@@ -132,10 +129,26 @@ class MotorDrive(Episodes):
             "hand": hand,
             "hand_velocity": motion,
             "target": self._held.goal,
-            "time_left": [max(self._held.ticks_left, 0) / RATE],
+            "time_left": [self._held.time_left],
             **sight,
         }
+        if "rpy" in self._asked:
+            wanted = self._held.rotation
+            values["hand_rotation"] = self.arm.hand_rotation(position).ravel()
+            values["target_rotation"] = np.zeros(9) if wanted is None else wanted.ravel()
+        if "velocity" in self._asked:
+            values |= self._held.motion
         return {name: np.array(value, np.float32) for name, value in values.items()}
+
+
+def _observable_goals(scene: Scene) -> set[str]:
+    for i, target in enumerate(scene.targets):
+        for key in target.asks:
+            if key not in ("rpy", "velocity"):
+                raise InputError(
+                    f"targets.{i}.{key} is a goal that no observation shows. Remove it"
+                )
+    return {key for target in scene.targets for key in target.asks}
 
 
 def _drive_range(arm: Arm, max_torque: ArrayLike | None) -> tuple[float, Array]:

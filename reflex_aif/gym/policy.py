@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from reflex_aif.arm.solid import rpy_of
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
@@ -13,6 +14,7 @@ from reflex_aif.gym.drive import MotorDrive
 from reflex_aif.gym.episodes import Observation
 from reflex_aif.limits import MAX_DELAY, RATE, SLOWEST_RATE, TIME_STEP, ticks
 from reflex_aif.protocol import Senses
+from reflex_aif.scene.schema import CameraSection
 
 
 class ActiveInferencePolicy:
@@ -40,12 +42,11 @@ class ActiveInferencePolicy:
             )
         self._shares = np.arange(1, count + 1)[:, None, None] / count
         self._target = drive.arm.hand_position(drive.arm.start).astype(np.float32)
+        self._time_left, self._target_noise = 0.0, (scene.camera or CameraSection()).noise
         self._last: tuple[Array, Array] | None = None
 
     def __call__(self, observation: Observation) -> Array:
-        if (observation["target"] != self._target).any():
-            self._target = observation["target"].copy()
-            self.controller.reach(self._target, max(float(observation["time_left"][0]), TIME_STEP))
+        self._heed(observation)
         felt = np.array([observation[name] for name in ("position", "velocity", "force")], float)
         seen = np.full((2, 3), math.nan)
         if self.controller.muscular:
@@ -60,3 +61,21 @@ class ActiveInferencePolicy:
             for (q, v, force), sight in zip(feelings, sights, strict=True)
         ]
         return self._env.action_for(np.mean(drives, axis=0))
+
+    def _heed(self, observation: Observation) -> None:
+        """Pass on a new goal, or a new frame of one that moves."""
+        target, left = observation["target"].copy(), float(observation["time_left"][0])
+        moved, renewed = (target != self._target).any(), left > self._time_left
+        self._target, self._time_left = target, left
+        if not (moved or renewed):
+            return
+        rotation = observation.get("target_rotation", np.zeros(9)).astype(float).reshape(3, 3)
+        rpy = rpy_of(rotation) if rotation.any() else None
+        if not observation.get("target_moves", np.zeros(1))[0]:
+            self.controller.reach(target, max(left, TIME_STEP), rpy)
+            return
+        if renewed:
+            self.controller.pursue(max(left, TIME_STEP), rpy)
+        if moved:
+            age = min(float(observation["target_age"][0]), MAX_DELAY)
+            self.controller.see_target(target, age, self._target_noise)
