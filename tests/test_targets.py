@@ -50,7 +50,7 @@ class Heedless(Plain):
         self.frames.append((position, age, noise))
 
 
-@pytest.mark.parametrize("name", ["pose", "moving-target", "via-points"])
+@pytest.mark.parametrize("name", ["pose", "moving-target", "via-points", "press"])
 def test_the_built_in_scenes_hit(name):
     assert aif.run(name, {"task.trials": 3}).summary["hits"] == 3
 
@@ -86,6 +86,18 @@ def test_via_points_count_only_in_their_order():
     via = [(HOME + share * (PLACE - HOME)).tolist() for share in (0.3, 0.7)]
     both = scene(OVER | {"via": via}, OVER | {"via": via[::-1]})
     assert aif.run(both, controller=Heedless).trials["hit"].tolist() == [1, 0]
+
+
+def test_a_force_is_judged_on_the_contact_and_the_place_only_across_it():
+    deep = {"task.trials": 1, "targets.0.position": [0.55, 0.25, 0.36], "task.window": 2.5}
+    results = aif.run("press", deep)
+    reach = results.reach(0)
+    assert results.summary["hits"] == 1 and reach["hand_position"][-1, 2] < 0.35
+    off = abs(reach["contact_force"][-11:-1, 2].mean() - 10)
+    assert results.trials["force_error"][0] == pytest.approx(off, abs=0.2)
+    in_the_air = aif.run(scene({"position": PLACE, "force": [0, 0, -10]}), controller=Heedless)
+    assert in_the_air.summary["misses"] == {"force": 1}
+    assert in_the_air.trials["force_error"][0] == 10
 
 
 def test_an_orientation_that_the_arm_cannot_have_is_reported():

@@ -55,7 +55,7 @@ class Goals(ABC):
         if point is None or _jumped(point, now, place, JUMP * length):
             far = math.dist(place, self._hand[0]) / length
             duration = max(CATCHING_UP, far ** (1 / 3))
-            point = Tracker(length, 10 * length, 1.0, length)
+            point = Tracker.streamed(length)
         if rpy is not None and r.turning and not duration and now > r.turn_time:
             axes = _axes(rpy)
             r.spin[:] = np.divide(between(matrix(r.axes), matrix(axes)), now - r.turn_time)
@@ -78,7 +78,7 @@ class Goals(ABC):
         if self._pursuit_ends is None:
             return
         if point is None or _jumped(point, self._now - age, place, 5 * JUMP * length + 10 * noise):
-            point = Tracker(length, 0.03 * length, 5.0, length)
+            point = Tracker.seen(length)
         variance = np.array([max(noise, 1e-5 * length) ** 2, np.nan])
         point.update(self._now - age, np.array([place, [np.nan] * 3]), variance)
         self._move_goal(point, max(self._pursuit_ends - self._now, CATCHING_UP))

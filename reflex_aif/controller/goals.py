@@ -110,7 +110,7 @@ class Goals:
         if stream is None or _broken(stream, now, sample, length, robot.goal.horizon):
             far = math.dist(place, self.schema.hand_position(self._expected_position)) / length
             duration = self.time_needed(place, max(CATCHING_UP, far ** (1 / 3)), rpy)
-            stream = Tracker(length, 10 * length, 1.0, length)
+            stream = Tracker.streamed(length)
         stream.update(now, sample, np.square([1e-5 * length, 1e-4 * length]))
         self._stream, self._pursuit_ends = stream, None
         self._move_goal(stream, duration)
@@ -131,7 +131,7 @@ class Goals:
         sample = np.array([checked_triple(position, "position"), [np.nan] * 3])
         quarry = self._quarry
         if quarry is None or _strayed(quarry, time, sample[0], 5 * JUMP * length + 10 * noise):
-            quarry = self._quarry = Tracker(length, 0.03 * length, 5.0, length)
+            quarry = self._quarry = Tracker.seen(length)
         quarry.update(time, sample, np.array([max(noise, 1e-5 * length) ** 2, np.nan]))
         if self._pursuit_ends is not None:
             self._move_goal(quarry, max(self._pursuit_ends - self._now, CATCHING_UP), age)

@@ -31,8 +31,7 @@ class HeldDrive:
 
     def pursue(self, duration: float, rpy: Array | None = None) -> None:
         self.reach(self.goal, duration, rpy)
-        length, self._taken = self._arm.length, self._ticks
-        self.quarry = Tracker(length, 0.03 * length, 5.0, length)
+        self.quarry, self._taken = Tracker.seen(self._arm.length), self._ticks
 
     def see_target(self, position: Array, age: float, noise: float) -> None:
         self.goal, self._taken = position, self._ticks - ticks(age)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -43,6 +44,16 @@ class Tracker:
         self._box, self.time, self.interval = _Point.new(), math.nan, math.nan
         declare(self._box[0].belief, np.zeros(6), np.repeat([100 * reach, speed], 3))
         declare(self._box[0].belief, np.zeros(3), acceleration, lifetime)
+
+    @classmethod
+    def streamed(cls, length: float) -> Self:
+        """For a goal that may turn sharply, on an arm of this length."""
+        return cls(length, 10 * length, 1.0, length)
+
+    @classmethod
+    def seen(cls, length: float) -> Self:
+        """For a target that moves steadily, since its frames are too noisy to show more."""
+        return cls(length, 0.03 * length, 5.0, length)
 
     def update(self, time: float, sample: Array, variance: Array) -> None:
         """`sample` has a row of position and one of velocity, which may be NaN."""

@@ -73,7 +73,9 @@ def plot_endpoint_errors(axes: Axes, results: Results, targets: Targets) -> None
     radii = 1e3 * np.unique([target.radius for target in results.scene.targets])
     if len(radii) == 1:
         axes.axhline(radii[0], color=INK, linestyle="--", linewidth=1)
-        axes.text(1, 1, "a hit is below the dashes", transform=axes.transAxes, ha="right", va="top")
+        more = any(target.asks for target in results.scene.targets)
+        words = f"a hit {'must be' if more else 'is'} below the dashes"
+        axes.text(1, 1, words, transform=axes.transAxes, ha="right", va="top")
     # Linear near zero, since a perfect reach has no logarithm.
     linear = 10 ** np.floor(np.log10(max(min(error.min(), radii[0]), 1e-4)))
     axes.set_yscale("symlog", linthresh=linear, linscale=0.5)
