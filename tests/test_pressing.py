@@ -55,14 +55,16 @@ def test_a_force_is_held_at_rest_and_while_sliding(model, normal, wanted):
     assert np.linalg.norm(body.hand - further) < 1e-3
 
 
-@pytest.mark.parametrize("stiffness", [200, 1000])
-def test_a_soft_hand_gives_way_by_hookes_law(stiffness):
+@pytest.mark.parametrize(
+    ("stiffness", "profile"), [(200, "typical"), (1000, "typical"), (1e4, "ideal"), (1e5, "ideal")]
+)
+def test_a_soft_hand_gives_way_by_hookes_law(stiffness, profile):
     arm = aif.load_arm()
     push = {"trial": 3, "time": 1, "duration": 2.5, "force": [0, 10, 0]}
     results = aif.run(
         reaching(
             [arm.hand_position(arm.start) - 0.1 * UP] * 4,
-            hardware__profile="typical",
+            hardware__profile=profile,
             controller__hand_stiffness=stiffness,
             task__window=4,
             pushes=[push],

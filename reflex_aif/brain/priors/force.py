@@ -23,6 +23,7 @@ from reflex_aif.arm.algebra import (
 from reflex_aif.arm.chain import Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.expectation import attainable
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import Array, inner
@@ -32,6 +33,7 @@ YIELDING = 0.3  # of the arm's weight: the contact at which it yields
 LEANING = 0.1  # and the most with which it then leans toward its goal
 LEANING_DISTANCE = 0.005  # of the arm's length, from which it leans that hard
 DAMPING = 40.0  # 1/s, along a direction in which it presses or yields
+QUICKEST = 50.0  # rad/s, at which a soft hand may swing
 RELEASE = 0.1  # s without the contact, after which it sets out again
 
 
@@ -91,21 +93,24 @@ class Force(Term):
         if not self.directions:
             return
         _find_mobility(self, brain)
-        error, lag = vector(expected.error), vector(expected.lag)
+        error, lag, share = vector(expected.error), vector(expected.lag), 1.0
+        if self.directions == 3:  # a light hand on a stiff spring is taken as heavier than it is
+            lightness = self.mobility[0, 0] + self.mobility[1, 1] + self.mobility[2, 2]
+            share = min(attainable(QUICKEST, brain) ** 2 / (self.stiffness * lightness), 1.0)
         for d in range(self.directions):
             along = vector(self.along[d])
             off, behind = dot(along, error), dot(along, lag)
             store(expected.error, subtract(vector(expected.error), scale(off, along)))
             store(expected.lag, subtract(vector(expected.lag), scale(behind, along)))
             if self.directions == 3:
-                damping = 2 * math.sqrt(self.stiffness / self.mobility[d, d])
+                damping = 2 * math.sqrt(self.stiffness / (share * self.mobility[d, d]))
                 force = self.stiffness * off + damping * behind + dot(along, _pressing(self, brain))
             else:
                 speed = dot(along, vector(brain.body.motion.hand_velocity))
                 force = _leaning(self, brain, along) - DAMPING * speed / self.mobility[0, 0]
                 pull = vector(expected.pull)
                 store(expected.pull, subtract(pull, scale(dot(along, pull), along)))
-            self.shares[d] = force + dot(along, vector(brain.contact))
+            self.shares[d] = share * (force + dot(along, vector(brain.contact)))
         for d in range(self.directions):
             gained = 0.0
             for e in range(self.directions):
