@@ -6,7 +6,6 @@ import numpy as np
 
 import reflex_aif as aif
 from reflex_aif.arm.surface import collision_hulls
-from reflex_aif.scene.complete import arm_skeleton
 
 NEARER = {"targets.0.position": [0.4, -0.2, 0.4], "targets.1.position": [0.4, 0.35, 0.4]}
 CROWD = [
@@ -28,7 +27,7 @@ for name, changes in CASES.items():
         results = simulation.run()
         speed = simulation.time / (time.process_time() - began)
         arm, scene = simulation.world.arm, simulation.scene
-    corners = np.vstack(collision_hulls(arm_skeleton(scene.arm, arm), arm)[arm.joints - 1])
+    corners = np.vstack(collision_hulls(arm)[arm.joints - 1])
     touching = results.trace["joint_position"][results.trace["contact_force"].any(axis=1)]
     depth = max(
         ((scene.wall.position - corners @ f[:3, :3].T - f[:3, 3]) @ scene.wall.normal).max()

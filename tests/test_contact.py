@@ -13,7 +13,6 @@ from scipy.spatial.distance import cdist
 import reflex_aif as aif
 from reflex_aif.arm.catalogue import ARMS
 from reflex_aif.arm.surface import collision_hulls
-from reflex_aif.scene.complete import arm_skeleton
 from reflex_aif.view.motion.stage_setup import set_stage
 from reflex_aif.world.engine import pybullet
 from reflex_aif.world.surroundings import STIFFNESS
@@ -146,7 +145,7 @@ def test_an_arm_with_rotors_slides_on_a_table_as_in_mujoco():
     tables = {"table": {"height": 0.45, "friction": 0.15}, "hardware": hardware}
     with aif.Simulation(scene("kuka", **tables)) as simulation:
         arm, still = simulation.world.arm, np.zeros(7)
-        [corners] = collision_hulls(arm_skeleton(simulation.scene.arm, arm), arm)[6]
+        [corners] = collision_hulls(arm)[6]
 
         def law(q, v):
             holding = arm.inverse_dynamics(q, still, still) - 8 * v

@@ -276,7 +276,7 @@ def test_base_mass_and_an_absent_mesh_are_saved_and_drawn(load, tmp_path):
     saved = aif.load_results(tmp_path / "out").scene.arm
     arm = aif.load_arm(**dict(saved))
     np.testing.assert_allclose(arm.mass, [2])
-    body = load_body(saved, arm)
+    body = load_body(arm)
     assert body.unreadable == ["hand"]
     assert sorted(body.links) == [-1, 0]
 

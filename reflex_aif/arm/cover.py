@@ -30,7 +30,7 @@ class Cover(NamedTuple):
 @functools.lru_cache(maxsize=8)
 def cover(arm: Arm) -> Cover:
     """It holds the convex hull of each shape, which is what PyBullet collides."""
-    shapes = collision_hulls(arm.skeleton, arm)
+    shapes = collision_hulls(arm)
     hulls = [[_Hull(points) for points in shapes.get(i, ())] for i in range(-1, arm.joints)]
     overhang = OVERHANG * arm.length
     while True:

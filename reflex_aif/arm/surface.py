@@ -9,22 +9,19 @@ from trimesh import Trimesh
 
 from reflex_aif.arm.geometry import link_shapes, rod
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.skeleton import Skeleton
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
 
 MAX_PIECES = 16
 
 
-def carried_shapes(
-    skeleton: Skeleton, arm: Arm, colliding: bool = False
-) -> tuple[dict[int, list[Trimesh]], list[str]]:
+def carried_shapes(arm: Arm, colliding: bool = False) -> tuple[dict[int, list[Trimesh]], list[str]]:
     """By chain link, in its frame; -1 is the world. Also the URDF links that cannot be read.
 
     A link with no shape, or with one that cannot be read, is a rod.
     """
     parts: dict[int, list[Trimesh]] = defaultdict(list)
-    robot, unreadable = skeleton.robot, []
+    skeleton, robot, unreadable = arm.skeleton, arm.skeleton.robot, []
     for name, link in robot.links.items():
         try:
             for shape in link_shapes(link, robot.path, colliding):
@@ -40,9 +37,9 @@ def carried_shapes(
     return dict(parts), unreadable
 
 
-def collision_hulls(skeleton: Skeleton, arm: Arm) -> dict[int, list[Array]]:
+def collision_hulls(arm: Arm) -> dict[int, list[Array]]:
     """The corners of each collision shape's convex hull, by chain link."""
-    parts, _ = carried_shapes(skeleton, arm, colliding=True)
+    parts, _ = carried_shapes(arm, colliding=True)
     return {
         link: [_corners(piece) for shape in shapes for piece in _pieces(shape)]
         for link, shapes in parts.items()

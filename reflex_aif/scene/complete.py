@@ -4,14 +4,12 @@ import math
 
 import numpy as np
 
-from reflex_aif.arm.catalogue import load_arm, read_arm, urdf_path
+from reflex_aif.arm.catalogue import load_arm, read_arm
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.skeleton import Skeleton
-from reflex_aif.arm.urdf import read_urdf
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.scene.derived import with_derived
-from reflex_aif.scene.schema import ArmSection, Scene, Task
+from reflex_aif.scene.schema import Scene, Task
 from reflex_aif.scene.seen import show_things
 from reflex_aif.scene.target import Target
 
@@ -28,12 +26,6 @@ def simulated_arm(scene: Scene) -> Arm:
     """The arm of a run that is over. Release 0.1 ran angles that `scene_arm` refuses."""
     arm = scene.arm
     return read_arm(arm.model, arm.hand, arm.start, arm.base_rpy, arm.base, arm.mass)
-
-
-def arm_skeleton(section: ArmSection, arm: Arm) -> Skeleton:
-    """The URDF's links, as `arm` carries them."""
-    robot = read_urdf(urdf_path(section.model)).below(section.base)
-    return Skeleton(robot, arm.hand_name, section.base_rpy)
 
 
 def completed(scene: Scene, arm: Arm) -> Scene:

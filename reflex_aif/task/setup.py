@@ -10,7 +10,6 @@ from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
 from reflex_aif.limits import TIME_STEP, ticks
 from reflex_aif.protocol import SENSES
-from reflex_aif.scene.complete import arm_skeleton
 from reflex_aif.scene.events import Event, Tap
 from reflex_aif.scene.schema import Scene
 from reflex_aif.world.camera import Camera
@@ -30,7 +29,7 @@ def build_world(scene: Scene, schema: Arm) -> World:
         if scene.things:
             from reflex_aif.arm.surface import collision_hulls  # slow to import
 
-            world.furnish(scene.things, collision_hulls(arm_skeleton(scene.arm, schema), schema))
+            world.furnish(scene.things, collision_hulls(schema))
         return world
     return MuscularWorld(
         arm, arm.muscles, delay, noise, seed, scene.muscles.noise, scene.vision.delay

@@ -9,8 +9,6 @@ from trimesh import Trimesh, creation
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.surface import carried_shapes
-from reflex_aif.scene.complete import arm_skeleton
-from reflex_aif.scene.schema import ArmSection
 from reflex_aif.view.motion.pieces import Mesh, Piece
 from reflex_aif.view.things import Shape
 
@@ -30,8 +28,8 @@ class Body:
     unreadable: list[str]  # the URDF links whose shapes could not be drawn
 
 
-def load_body(section: ArmSection, arm: Arm) -> Body:
-    parts, unreadable = carried_shapes(arm_skeleton(section, arm), arm)
+def load_body(arm: Arm) -> Body:
+    parts, unreadable = carried_shapes(arm)
     links, ghosts = {}, {}
     for carrier, shapes in parts.items():
         whole = _coarsened(_joined(shapes), _ARM_TRIANGLES // len(parts))

@@ -30,7 +30,7 @@ def set_stage(results: Results) -> Stage:
     with results.as_simulated() as simulated:
         arm = simulated_arm(simulated.scene)
         check_trace(results, arm.joints)
-        body = load_body(simulated.scene.arm, arm)
+        body = load_body(arm)
     scene, targets = results.scene, describe_targets(results, arm)
     chooses = len(scene.targets) > 1 and scene.task.order == "choose"
     drawn = list(dict.fromkeys([*targets.featured, *targets.in_view]))[:_DRAWN]
