@@ -125,11 +125,11 @@ def test_via_points_are_passed_in_order_and_at_speed():
 
 
 @pytest.mark.parametrize("model", ["panda", "kuka", "xarm6"])
-def test_poses_and_postures_are_reached(model):
+def test_poses_from_the_whole_of_the_joints_ranges_are_reached_and_so_are_postures(model):
     loop, random = Loop(model), np.random.default_rng(1)
     arm, controller = loop.arm, loop.controller
-    for _ in range(2):
-        q = np.clip(random.normal(arm.start, 0.4), arm.lower + 0.1, arm.upper - 0.1)
+    for _ in range(6):
+        q = random.uniform(np.maximum(arm.lower, -np.pi), np.minimum(arm.upper, np.pi))
         place, rpy = arm.hand_position(q), arm.hand_rpy(q)
         seconds = controller.time_needed(place, 1.0, rpy)
         controller.reach(place, 1.0, rpy)

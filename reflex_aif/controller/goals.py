@@ -1,6 +1,7 @@
 """Giving a brain its goals. Each sets priors, and none says how the joints are to move."""
 
 import contextlib
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
@@ -18,7 +19,7 @@ from reflex_aif.brain.state import Brain, Expectation
 from reflex_aif.checks import check_number
 from reflex_aif.compiled import Array
 from reflex_aif.controller.anatomy import Person, Robot
-from reflex_aif.controller.imagination import run_on, unhurried
+from reflex_aif.controller.imagination import SETTLING, run_on, unhurried
 from reflex_aif.controller.nervous_system import NervousSystem
 from reflex_aif.errors import InputError
 from reflex_aif.inference.tracking import Tracker
@@ -35,7 +36,9 @@ JUMP = 0.02  # of the arm's length: a streamed goal that is this far from forese
 CATCHING_UP = 0.3  # s, the least in which the hand joins a goal that is moving or has jumped
 SILENCE = 0.1  # s for which a goal keeps moving without news, beyond two of its usual intervals
 MEMORY = 1.0  # s without news, after which a point's motion is inferred afresh
-TURNED = 0.003  # rad, within which an imagined hand has its orientation
+TURNED = 0.0005  # rad and arm lengths, within which an imagined hand has its pose
+AT_LEISURE = 4.0  # s of an imagined reach in which rated speeds hardly matter
+GUESSES = 60  # postures from which a pose is imagined, if the direct way does not lead to it
 
 
 class Goals:
@@ -66,7 +69,8 @@ class Goals:
         push = np.zeros(3) if force is None else checked_triple(force, "force")
         if push.any():
             self._robot("a force")
-        set_out = self._reaching(checked_goal(target, duration), rpy, via, duration)
+        way = self._reaching if push.any() else self._best_way
+        set_out = way(checked_goal(target, duration), rpy, via, duration)
         self.planned_angles = set_out(self._unhurried(duration, set_out))
         self._stop_tracking()
         if not self.muscular:
@@ -80,7 +84,7 @@ class Goals:
         via: ArrayLike = (),
     ) -> float:
         """`duration`, or longer if a robot's rated speeds or its strength call for that."""
-        set_out = self._reaching(checked_goal(target, duration), rpy, via, duration)
+        set_out = self._best_way(checked_goal(target, duration), rpy, via, duration)
         return self._unhurried(duration, set_out)
 
     def reach_posture(self, q: ArrayLike, duration: float = 0.6) -> None:
@@ -227,17 +231,52 @@ class Goals:
                 self._turn(axes, seconds, long_way)
             return angles
 
-        if axes is not None and (error := self._final_error(set_out, duration)) > TURNED:
+        if axes is not None and (error := self._ending(set_out, AT_LEISURE)[0]) > TURNED:
             long_way = True
-            long_way = self._final_error(set_out, duration) < error / 2
+            long_way = self._ending(set_out, AT_LEISURE)[0] < error / 2
         return set_out
 
-    def _final_error(self, set_out: Callable[[float], object], duration: float) -> float:
-        """rad by which an imagined hand ends off its orientation, and arm lengths off its place."""
+    def _best_way(
+        self, target: Array, rpy: ArrayLike | None, via: ArrayLike, duration: float
+    ) -> Callable[[float], tuple[float, float]]:
+        """A joint's limit may bar the direct way to a pose that another posture has.
+
+        In empty space the arm then goes to the nearest such posture that it can imagine.
+        """
+        direct, arm = self._reaching(target, rpy, via, duration), self.schema
+        if rpy is None or len(checked_via(via)) or self._robot("").clearance.watching:
+            return direct
+        if self._ending(direct, self._unhurried(duration, direct))[0] < TURNED:
+            return direct
+        here = self._expected_position
+        span = np.maximum(arm.lower, here - 2 * np.pi), np.minimum(arm.upper, here + 2 * np.pi)
+        guesses = np.random.default_rng(0).uniform(*span, (GUESSES, arm.joints))
+        endings = (self._ending(direct, AT_LEISURE, guess) for guess in (here, *guesses))
+        found = list(itertools.islice((q for error, q in endings if error < TURNED), 4))
+        if not found:
+            return direct
+        nearest = min(found, key=lambda q: float(np.linalg.norm((q - here) / arm.travel)))
+        posing = self._posing(np.clip(nearest, arm.lower, arm.upper))
+
+        def set_out(seconds: float) -> tuple[float, float]:
+            self._turn(None, seconds)
+            posing(seconds)
+            return 0.0, 0.0
+
+        return set_out
+
+    def _ending(
+        self, set_out: Callable[[float], object], seconds: float, start: Array | None = None
+    ) -> tuple[float, Array]:
+        """How far off its pose an imagined hand ends, in rad plus arm lengths, and the posture."""
         with self._imagining() as expected:
-            set_out(seconds := max(duration, 3.0))
-            run_on(self._box, self._anatomies, 1.3 * seconds, 200)
-            return float(self._robot("").orientation.error + expected.astray)
+            if start is not None:
+                expected.motion[:], expected.acceleration[:], n = 0.0, 0.0, len(start)
+                expected.motion[POSITION, :n] = self._anatomies[0].posture.rest[:n] = start
+            set_out(seconds)
+            run_on(self._box, self._anatomies, seconds + SETTLING, 200)
+            error = self._robot("").orientation.error + expected.astray
+            return float(error), self._expected_position
 
     def _as_felt(self, target: Array) -> tuple[Array, tuple[float, float]]:
         """Where a person's hand will be felt when it is seen at `target`, and the two angles."""

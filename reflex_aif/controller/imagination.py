@@ -11,6 +11,7 @@ from reflex_aif.controller.nervous_system import NervousSystem
 
 COARSEST = 0.02  # s, of a step when only the pace of a reach is in question
 SLOWEST = 6.0  # s: a reach that needs longer than this is hindered by more than its pace
+SETTLING = 0.25  # s after an imagined reach, at which it is judged
 NOW_AND_THEN = 0.1  # the share of a reach that may then be hindered
 
 

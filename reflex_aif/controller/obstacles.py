@@ -13,7 +13,7 @@ from reflex_aif.brain.priors.clearance import MARGIN, MOST_SEEN, Clearance
 from reflex_aif.checks import finite
 from reflex_aif.compiled import Array
 from reflex_aif.controller.goals import Goals
-from reflex_aif.controller.imagination import COARSEST, SLOWEST, run_on
+from reflex_aif.controller.imagination import COARSEST, SETTLING, SLOWEST, run_on
 from reflex_aif.errors import InputError
 from reflex_aif.protocol import checked_triple, checked_via
 
@@ -22,7 +22,6 @@ SIDES = 8  # on which each is tried
 ARRIVED = 0.001  # of the arm's length, within which an imagined hand has got there
 SMOOTH = 0.01  # and the most by which it leaves its path, on a way that needs no bettering
 SLOWINGS = 5  # by a fifth each, of a way that is less smooth at speed than at leisure
-SETTLING = 0.25  # s after an imagined reach, at which it is judged
 LEISURE = 1.5  # s, the least in which ways are compared, so that rated speeds hardly matter
 
 SetOut = Callable[[float], tuple[float, float]]
