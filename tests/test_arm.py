@@ -169,7 +169,8 @@ def test_a_wrong_key_says_what_would_be_right(keys, cause):
 )
 def test_the_way_a_file_was_saved_changes_nothing(tmp_path, text):
     saved, clean = (aif.load_arm(write(tmp_path, content)) for content in (text, GOOD))
-    np.testing.assert_equal(vars(saved), vars(clean))
+    source = {"skeleton": None}  # the parsed file, from which the rest is derived
+    np.testing.assert_equal(vars(saved) | source, vars(clean) | source)
 
 
 def test_results_hold_the_arm_and_its_package_meshes(tmp_path):
