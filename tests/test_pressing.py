@@ -72,3 +72,18 @@ def test_a_soft_hand_gives_way_by_hookes_law(stiffness, profile):
     )
     hand = results.reach(3)["hand_position"]
     assert hand[330, 1] - hand[95, 1] == pytest.approx(10 / stiffness, rel=0.2)
+
+
+@pytest.mark.parametrize("model", ["kuka", "panda", "xarm6"])
+def test_a_push_is_resisted_and_not_yielded_to(model):
+    arm = aif.load_arm(model)
+    target = arm.hand_position(arm.start) + 0.2 * SIDEWAYS
+    pushes = [
+        {"trial": 2 + k, "time": 0.25, "duration": 0.1, "force": force.tolist()}
+        for k, force in enumerate(40 * np.vstack([np.eye(3), -np.eye(3)]))
+    ]
+    results = aif.run(reaching([target] * 8, model, hardware__profile="typical", pushes=pushes))
+    calm = results.reach(1)["hand_position"][:60]
+    for push in pushes:
+        path = results.reach(push["trial"])["hand_position"][:60]
+        assert np.linalg.norm(path - calm, axis=1).max() < 0.01

@@ -28,9 +28,13 @@ from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import Array, inner
 from reflex_aif.limits import MAX_JOINTS
+from reflex_aif.protocol import POSITION
 
-YIELDING = 0.3  # of the arm's weight: the contact at which it yields
-LEANING = 0.1  # and the most with which it then leans toward its goal
+HARD = 0.3  # of the arm's weight: the least contact to which it yields
+HELD_OFF = 0.001  # of the arm's length, by which such a contact must keep the hand off its path
+STRUGGLE = 10.0  # delays of the reflex loop, for which it must do so
+IMPACT = 1.5  # of the arm's weight: a contact to which it yields at once
+LEANING = 0.1  # of the arm's weight: the most with which it then leans toward its goal
 LEANING_DISTANCE = 0.005  # of the arm's length, from which it leans that hard
 DAMPING = 40.0  # 1/s, along a direction in which it presses or yields
 QUICKEST = 50.0  # rad/s, at which a soft hand may swing
@@ -43,6 +47,7 @@ class Force(Term):
     goal: Point  # N, for the hand to exert once it has arrived
     stiffness: float  # N/m in every direction; 0 for as stiff as the reflexes make it
     weight: float  # N, of the arm
+    losing: float  # s for which a hard contact has kept the hand off its path
     blocked: bool
     normal: Point  # along which the contact that blocks it pushes
     free: float  # s for which that contact has been gone
@@ -58,11 +63,17 @@ class Force(Term):
         self.weight = arm.mass.sum() * GRAVITY
 
     def learn(self, brain: Brain) -> None:
-        """Yield to a contact that is too hard, until it has gone."""
+        """Yield to a hard contact that the reflexes cannot overcome, until it has gone."""
         expected, contact = brain.expected, vector(brain.contact)
         size = math.sqrt(dot(contact, contact))
-        hard = size > YIELDING * self.weight and not expected.by_posture
-        if hard and (self.blocked or not self.directions):
+        hard = size > HARD * self.weight and not expected.by_posture
+        held_off = 0.0  # from the expected path, times the contact's size
+        for i in range(brain.schema.joints if hard else 0):
+            held_off -= dot(contact, vector(brain.body.pose.jacobian[i])) * brain.gap[POSITION, i]
+        losing = hard and held_off > HELD_OFF * brain.length * size
+        self.losing = self.losing + brain.step.seconds if losing else 0.0
+        beaten = self.losing > STRUGGLE * brain.loop_delay or size > IMPACT * self.weight
+        if hard and (self.blocked or (beaten and not self.directions)):
             self.blocked, self.free = True, 0.0
             store(self.normal, scale(1 / size, contact))
         elif self.blocked:
