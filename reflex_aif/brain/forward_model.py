@@ -116,7 +116,10 @@ def linearise(brain: Brain, anatomy: Anatomy) -> None:
     for i in range(n):
         involve(body.forces, i, n + i, body.viscosity[i])
         if not brain.sliding[i]:
-            body.torque[i] += brain.grip[i]
+            grip, limit = brain.grip[i], body.friction[i] + body.friction_doubt[i]
+            if not body.sure_friction[i]:  # it may have none, and be moving too slowly to tell
+                grip = clip(brain.efference.mean[i] - body.torque[i], -limit, limit)
+            body.torque[i] += grip
             body.forces.width[i] *= not brain.held[i]
     for i in range(n):
         step.acceleration[i] = body.a[i]
