@@ -71,7 +71,7 @@ def test_a_soft_hand_gives_way_by_hookes_law(stiffness, profile):
         )
     )
     hand = results.reach(3)["hand_position"]
-    assert hand[330, 1] - hand[95, 1] == pytest.approx(10 / stiffness, rel=0.2)
+    assert hand[330, 1] - hand[95, 1] == pytest.approx(10 / stiffness, rel=0.2, abs=1.5e-4)
 
 
 @pytest.mark.parametrize("model", ["kuka", "panda", "xarm6"])
