@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,3 +48,15 @@ def command(*words, cwd, **options):
     """Run the command line in a process of its own."""
     line = [sys.executable, "-m", "reflex_aif", *map(str, words)]
     return subprocess.run(line, cwd=cwd, capture_output=True, text=True, **options)
+
+
+def scaled(arm, size, weight):
+    """The arm, that many times as long and as heavy, with motors to match."""
+    return replace(
+        arm,
+        **{name: getattr(arm, name) * size for name in ("offset", "centre", "hand")},
+        mass=arm.mass * weight,
+        inertia=arm.inertia * weight * size**2,
+        damping=arm.damping * weight * size**2,
+        effort=arm.effort * weight * size * max(size, 1),
+    )

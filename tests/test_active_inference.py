@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import reachable_targets, reaching, step, straying
+from helpers import reachable_targets, reaching, scaled, step, straying
 
 import reflex_aif as aif
 from reflex_aif.brain.expectation import PRIOR_TIME, recall
@@ -173,14 +173,7 @@ def test_the_brain_is_told_nothing_about_the_world(kuka):
     [(0.1, 0.001), (1, 100), (5, 125)],
 )
 def test_the_defaults_serve_an_arm_of_any_scale(kuka, size, weight):
-    arm = replace(
-        kuka,
-        **{name: getattr(kuka, name) * size for name in ("offset", "centre", "hand")},
-        mass=kuka.mass * weight,
-        inertia=kuka.inertia * weight * size**2,
-        damping=kuka.damping * weight * size**2,
-        effort=kuka.effort * weight * size * max(size, 1),
-    )
+    arm = scaled(kuka, size, weight)
     controller = aif.ActiveInference(arm)
     controller.reach(TARGET * size, 0.6)
     hands = close_loop(World(arm.loaded(weight), delay=0.005), controller, 1500)

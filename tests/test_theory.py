@@ -5,11 +5,10 @@ scripted, is in test_experiments.py.
 """
 
 import copy
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import step
+from helpers import scaled, step
 from plant import plant, reaches, tour
 from trials import reflex_share, typical, weighing
 
@@ -162,14 +161,7 @@ class TestTheBrainKnowsOnlyItsSenses:
 class TestNoGainsForEachArm:
     @pytest.mark.parametrize(("size", "weight"), [(0.3, 0.03), (3, 30)])
     def test_the_defaults_serve_typical_hardware_of_any_size(self, kuka, size, weight):
-        arm = replace(
-            kuka,
-            **{name: getattr(kuka, name) * size for name in ("offset", "centre", "hand")},
-            mass=kuka.mass * weight,
-            inertia=kuka.inertia * weight * size**2,
-            damping=kuka.damping * weight * size**2,
-            effort=kuka.effort * weight * size * max(size, 1),
-        )
+        arm = scaled(kuka, size, weight)
         world = World(arm, 0.001, hardware=hardware_of(arm, HardwareSection(profile="typical")))
         controller = aif.ActiveInference(arm)
         controller.reach(size * np.array(TARGET), 0.6)
