@@ -21,6 +21,9 @@ class Miss(IntEnum):
     BLOCKED = 7
     ORIENTATION = 8
     FORCE = 9
+    GRIP = 10
+    MISPLACED = 11
+    LIGHT_BOX = 12
 
 
 ADVICE = {
@@ -33,6 +36,9 @@ ADVICE = {
     Miss.BLOCKED: "the arm saw no clear way, and stopped short. Move the target or the obstacle",
     Miss.ORIENTATION: "no posture gives the hand that orientation there. Change the target's rpy",
     Miss.FORCE: "the hand did not exert the force. Put the target on a surface that faces it",
+    Miss.GRIP: "the cup did not seal on the cube. See that the tool can point down at it",
+    Miss.MISPLACED: "the cube came to rest away from its destination",
+    Miss.LIGHT_BOX: "the box that was delivered was not the heavy one",
 }
 
 

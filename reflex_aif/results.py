@@ -65,6 +65,15 @@ class Results:
             "max_endpoint_error": float(error.max()) if done else None,
             "pulls": np.bincount(trials["target"], minlength=targets).tolist(),
             "believed_payoffs": trials["believed_payoff"][-1].tolist() if done else None,
+        } | self._earnings()
+
+    def _earnings(self) -> dict[str, float]:
+        if not (heft := self.scene.heft):
+            return {}
+        lifts = int(self.trials["lifts"].sum())
+        return {
+            "lifts": lifts,
+            "earnings": float(self.trials["reward"].sum() - heft.lift_cost * lifts),
         }
 
     def reach(self, trial: int) -> dict[str, Array]:

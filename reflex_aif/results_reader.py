@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from reflex_aif.compiled import Array
 from reflex_aif.limits import MAX_JOINTS, MAX_OBSTACLES
 from reflex_aif.misses import Miss
+from reflex_aif.scene.cubes import MAX_CUBES
 from reflex_aif.scene.schema import Scene
 
 _ALWAYS = ("trial", "target", "hit", "reward", "first_target", "onset_time", "end_time")
@@ -25,7 +26,7 @@ _LABORATORY = (
 _PER_TARGET = (
     *("payoff", "believed_payoff", "hit_chance", "expected_effort", "pragmatic", "epistemic"),
 )
-_MOST_PAIRS = MAX_JOINTS * (MAX_OBSTACLES + 2)
+_MOST_PAIRS = (MAX_JOINTS + 2) * (MAX_OBSTACLES + MAX_CUBES + 2)
 _WORDS = {"": "nan", "true": "1", "false": "0"}
 
 _TRUTH = ("time", "joint_position", "joint_velocity", "hand_position", "torque")
@@ -39,10 +40,12 @@ _VECTORS = ("hand_position", "cursor_position", "believed_hand_position", "belie
 def read_trials(path: Path, scene: Scene, summary: dict[str, Any]) -> dict[str, NDArray[Any]]:
     """Rows may be in any order, and columns of text that the user added are passed over."""
     columns, targets = _read_columns(path), len(scene.targets)
-    stems = (*_PER_TARGET, *(() if scene.cue else ("alpha", "beta")))
+    stems = (*_PER_TARGET, *(("alpha", "beta") if scene.learns_payoffs else ()))
     needed = [*_ALWAYS, *_MEASURED, *(f"{stem}_{i}" for stem in stems for i in range(targets))]
     if scene.blocks or scene.wall or scene.arm.is_human:
         needed += _LABORATORY
+    if scene.cubes:
+        needed += ("cube_mass", "felt_mass", "felt_mass_sd", "lifts")
     if summary.get("misses"):  # release 0.1 gave no causes
         needed.append("miss_cause")
     if missing := [name for name in needed if name not in columns]:
@@ -57,6 +60,7 @@ def read_trials(path: Path, scene: Scene, summary: dict[str, Any]) -> dict[str, 
     ends = {"trial": count, "hit": 2, "reward": 2, "catch": 2, "block": len(scene.all_blocks)}
     ends |= {"target": targets, "first_target": targets, "miss_cause": max(Miss) + 1}
     ends |= dict.fromkeys(("contacts", "self_contacts") if scene.things else (), _MOST_PAIRS)
+    ends |= {"lifts": scene.heft.most_lifts + 1 if scene.heft else 1} if scene.cubes else {}
     for name in (name for name in ends if name in columns):
         if not np.isin(columns[name], np.arange(end := ends[name])).all():
             raise ValueError(f"its column {name} should hold whole numbers from 0 to {end - 1}")
@@ -100,13 +104,17 @@ def read_trace(path: Path, scene: Scene) -> dict[str, Array]:
     with np.load(path) as file:
         trace = dict(file)
     needed = [*_TRUTH, *(_MUSCLES if scene.arm.is_human else ())]
+    count = len(scene.targets)
+    cubes = {"cube_position": (count, 3), "cube_quaternion": (count, 4), "cube_held": ()}
+    cubes = cubes | {"destination": (3,), "believed_payoff": (count,)} if scene.cubes else {}
+    needed += cubes
     if trace.keys() & _BELIEFS:
         needed += [*_BELIEFS, "sensed_joint_position"]
     if missing := [name for name in needed if name not in trace]:
         raise ValueError(f"it has no array named {', '.join(missing)}")
     samples = trace["time"].size
     joints = (len(scene.arm.start),) if scene.arm.start else trace["joint_position"].shape[-1:]
-    widths: dict[str, tuple[int, ...]] = dict.fromkeys(_SCALARS, ())
+    widths: dict[str, tuple[int, ...]] = dict.fromkeys(_SCALARS, ()) | cubes
     widths |= dict.fromkeys((*_VECTORS, "contact_force"), (3,))
     widths |= {name: joints for name in trace if "joint_" in name or name == "torque"}
     if scene.arm.is_human:

@@ -1,6 +1,7 @@
 """The closed loop: world, controller and task, one millisecond at a time."""
 
 import heapq
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +24,8 @@ from reflex_aif.scene.playable import check_playable
 from reflex_aif.scene.saved import read_arm_files
 from reflex_aif.scene.schema import Intervention, Scene
 from reflex_aif.scene.seen import show_things
-from reflex_aif.task.setup import build_world, probe_scripts, sensor_scripts
+from reflex_aif.task.probes import probe_scripts
+from reflex_aif.task.setup import build_world, sensor_scripts
 from reflex_aif.task.trials import Trials, trial_layout
 from reflex_aif.trace import Recorder, Source, sample_count, width
 from reflex_aif.world.muscular import MuscularWorld
@@ -69,16 +71,20 @@ class Simulation:
         self.world = build_world(scene, schema)
         self._sensor_scripts = sensor_scripts(scene, self.world)
         self._respond = self._connect(schema)
-        self.total_ticks = scene.task.trials * scene.task.trial_ticks
-        sources: list[Source] = [self.world, ours] if ours else [self.world]
+        self.total_ticks = scene.task.trials * scene.task.trial_ticks  # at most, if it has cubes
+        self._check_size([self.world])
+        self._trials = _trials_of(scene)(scene, self.world, self.controller, schema, rule)
+        sources: list[Source] = [self.world, *([ours] if ours else []), *self._trials.sources]
         self._check_size(sources)
         self._recorder = Recorder(sources, self.total_ticks, scene.record.rate)
-        self._trials = Trials(scene, self.world, self.controller, schema, rule)
         self.chooser = self._trials.game.chooser
         self._stopped = ""  # why no more steps can be taken
         self._failure = ""
         self._schema, self._interventions = schema, list(scene.interventions)
-        self._agenda = [(0, i, script) for i, script in enumerate(self._scripts())]
+        self._probes = probe_scripts(scene, self.world)
+        self._ranks = itertools.count()
+        scripts = self._task(), self._replay(), *self._sensor_scripts
+        self._agenda = [(0, next(self._ranks), script) for script in scripts]
         self._attend()
 
     def step(self, count: int = 1) -> None:
@@ -97,6 +103,8 @@ class Simulation:
                 world.step()
                 if tick + 1 == self._due:  # time to choose, judge, return or push
                     self._attend()
+                    if tick + 1 == self.total_ticks:
+                        break
         except DivergenceError as divergence:
             error, alarm = divergence, self._ours and self._ours.alarm
             if isinstance(alarm, SensorFault):
@@ -197,9 +205,13 @@ class Simulation:
 
         return respond
 
-    def _scripts(self) -> list[Iterator[int]]:
-        probes = probe_scripts(self.scene, self.world)
-        return [self._trials.script(), *probes, self._replay(), *self._sensor_scripts]
+    def _task(self) -> Iterator[int]:
+        yield from self._trials.script(self._start_probes)
+        self.total_ticks = self.world.ticks
+
+    def _start_probes(self, trial: int) -> None:
+        for script in self._probes.pop(trial, ()):
+            heapq.heappush(self._agenda, (self.world.ticks, next(self._ranks), script))
 
     def _replay(self) -> Iterator[int]:
         for change in sorted(self.scene.interventions, key=lambda change: change.time):
@@ -243,6 +255,14 @@ class Simulation:
                 f"the results would take {size / 1e9:,.1f} GB, and the limit is "
                 f"{MAX_RESULT_BYTES / 1e9:g} GB. Lower record.rate or task.trials"
             )
+
+
+def _trials_of(scene: Scene) -> type[Trials]:
+    if not scene.cubes:
+        return Trials
+    from reflex_aif.task.errands import Errands  # most scenes never need it
+
+    return Errands
 
 
 def run(

@@ -121,9 +121,15 @@ class Arm:
         factor = self.per_joint(factor if factor.ndim else [factor] * self.joints, "mass_scale")
         if not (payload >= 0 and (factor > 0).all()):
             raise InputError("payload must be zero or more, and mass_scale more than zero")
-        mass, centre = self.mass * factor, self.centre.copy()
-        inertia = self.inertia * factor[:, None, None]
-        last = Solid(mass[-1], centre[-1], inertia[-1]) + Solid(payload, self.hand)
+        scaled = replace(
+            self, mass=self.mass * factor, inertia=self.inertia * factor[:, None, None]
+        )
+        return scaled.carrying(Solid(payload, self.hand))
+
+    def carrying(self, load: Solid) -> Self:
+        """This arm with a solid fixed to its last link, in that link's frame."""
+        mass, centre, inertia = self.mass.copy(), self.centre.copy(), self.inertia.copy()
+        last = Solid(mass[-1], centre[-1], inertia[-1]) + load
         mass[-1], centre[-1], inertia[-1] = last.mass, last.centre, last.inertia
         return replace(self, mass=mass, centre=centre, inertia=inertia)
 

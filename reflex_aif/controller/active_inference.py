@@ -13,6 +13,7 @@ from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
 from reflex_aif.controller.anatomy import Person, Robot
 from reflex_aif.controller.assembly import adjust, adjust_person, adjust_robot, assemble, causes
+from reflex_aif.controller.grasp import Belief, Grasp
 from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.obstacles import Obstacles
 from reflex_aif.controller.parameters import Lesions, Parameters
@@ -22,20 +23,13 @@ from reflex_aif.limits import FASTEST_RATE, HISTORY, RATE, SLOWEST_RATE
 from reflex_aif.protocol import SENSES, Senses
 
 
-class Belief(NamedTuple):
-    """About a cause: numbers, or arrays if it has a value for each joint or direction."""
-
-    mean: Any
-    sd: Any
-
-
 class Fault(NamedTuple):
     sense: str  # position, velocity, force or camera
     joint: int | None
     kind: str  # frozen, offset or lost; for the camera, noisy
 
 
-class ActiveInference(Obstacles):
+class ActiveInference(Obstacles, Grasp):
     """Moves an arm by predicting its proprioception. It needs no engine.
 
     `schema` is what the brain believes its body to be, and `act` is to be called `rate` times a

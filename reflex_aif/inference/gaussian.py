@@ -53,6 +53,13 @@ def declare(
     return first
 
 
+def copy(belief: Gaussian, source: int, target: int) -> None:
+    """From now on the target's subject is known to be what the source's is at this moment."""
+    belief.mean[target] = belief.mean[source]
+    belief.covariance[target] = belief.covariance[source]
+    belief.covariance[:, target] = belief.covariance[:, source]
+
+
 @inner
 def padded(size: int) -> int:
     """Up to a multiple of eight, over which a loop is quickest. The beliefs beyond are zero."""

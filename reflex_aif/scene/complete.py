@@ -1,13 +1,16 @@
 """Filling in the defaults that depend on the arm, or on other keys."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from reflex_aif.arm.catalogue import load_arm, read_arm
 from reflex_aif.arm.model import Arm
+from reflex_aif.arm.tool import pointing_down
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
+from reflex_aif.scene.cubes import errand_time
 from reflex_aif.scene.derived import with_derived
 from reflex_aif.scene.schema import Scene, Task
 from reflex_aif.scene.seen import show_things
@@ -42,10 +45,13 @@ def completed(scene: Scene, arm: Arm) -> Scene:
     scene = with_derived(scene, _posture_places(scene, arm))
     task = task.model_copy(update={"movement_time": _slowest_reach(scene, arm)})
     pressing = PRESSING_TIME * any("force" in target.asks for target in scene.targets)
+    window = round(task.judged_after + pressing, 6)
+    if scene.cubes:
+        window = errand_time(task.movement_time, scene.heft)
     values = {
         "arm.hand": arm.hand_name,
         "arm.start": arm.start.tolist(),
-        "task.window": round(task.judged_after + pressing, 6),
+        "task.window": window,
         "task.return_time": task.back_after,
     }
     names = {f"targets.{i}.name": f"target {i}" for i in range(len(scene.targets))}
@@ -68,8 +74,16 @@ def _slowest_reach(scene: Scene, arm: Arm) -> float:
         return asked
     brain = ActiveInference(arm)
     show_things(scene, brain)
-    needed = max(_time_for(target, brain, asked) for target in scene.targets)
+    needed = max(_time_for(target, brain, asked) for target in _goals(scene, arm))
     return asked if needed == asked else math.ceil(20 * needed) / 20
+
+
+def _goals(scene: Scene, arm: Arm) -> Sequence[Target]:
+    if not scene.cubes:
+        return scene.targets
+    places = [target.position for target in scene.targets]
+    places.append((*scene.cubes.to, places[0][2]))
+    return [Target(position=place, rpy=pointing_down(arm)) for place in places]
 
 
 def _time_for(target: Target, brain: ActiveInference, asked: float) -> float:

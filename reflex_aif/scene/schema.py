@@ -8,10 +8,12 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from reflex_aif.chooser import ChooserSettings
 from reflex_aif.chooser.cue import MAX_CUE_TARGETS
+from reflex_aif.chooser.heft import MAX_BOXES, HeftSettings
 from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
 from reflex_aif.errors import unknown
 from reflex_aif.limits import MAX_DELAY, MAX_OBSTACLES, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
+from reflex_aif.scene.cubes import CubesSection, errand_time
 from reflex_aif.scene.events import Hint, Jump, Pulse, Push, SensorFailure, Tap, Vibration
 from reflex_aif.scene.fields import Chance, Duration, Index, Modest, Seconds, Triple
 from reflex_aif.scene.laboratory import Block, MusclesSection, Vision
@@ -162,6 +164,8 @@ class Scene(Section):
     chooser: ChooserSettings = ChooserSettings.model_construct()
     payoffs: PayoffSection = PayoffSection.model_construct()
     cue: Cue | None = None
+    cubes: CubesSection | None = None
+    heft: HeftSettings | None = None
     blocks: tuple[Block, ...] = ()
     task: Task = Field(Task.model_construct(), validate_default=True)
     targets: tuple[Target, ...]
@@ -184,6 +188,15 @@ class Scene(Section):
     def things(self) -> list[Thing]:
         """What the links collide with. The human arm's wall is a spring at the hand instead."""
         return [] if self.arm.is_human else solid_things(self.wall, self.table, self.obstacles)
+
+    @property
+    def cube_things(self) -> list[Thing]:
+        return self.cubes.things(self.table, self.targets) if self.cubes and self.table else []
+
+    @property
+    def learns_payoffs(self) -> bool:
+        """Whether its chooser has a Beta belief about each target."""
+        return not (self.cue or self.heft)
 
     @field_validator("format_version")
     @classmethod
@@ -215,6 +228,8 @@ class Scene(Section):
                     f"trials is {task.trials}, but the blocks have {total}. "
                     "Remove it, and change the blocks' own, such as blocks.0.trials"
                 )
+        if info.data.get("cubes"):
+            return task.with_default(window=errand_time(task.movement_time, info.data.get("heft")))
         return task
 
     @model_validator(mode="after")
@@ -239,6 +254,10 @@ class Scene(Section):
         self._check_interventions()
         if self.cue:
             self._check_cue(self.cue)
+        if self.cubes:
+            self._check_cubes(self.cubes)
+        if self.heft:
+            self._check_heft()
         return self
 
     def _check_interventions(self) -> None:
@@ -272,6 +291,7 @@ class Scene(Section):
     def _check_hardware(self) -> None:
         used: dict[str, object] = {"hardware": self.hardware.model_dump(exclude_defaults=True)}
         used |= {"camera": self.camera, "table": self.table, "obstacles": self.obstacles}
+        used["cubes"] = self.cubes
         used["wall.friction"] = self.wall and self.wall.friction != FRICTION
         if (count := len(self.obstacles)) > MAX_OBSTACLES:
             raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
@@ -294,6 +314,32 @@ class Scene(Section):
             raise ValueError(
                 "[cue] sets the payoffs and the agent itself. Remove [payoffs], [[hints]] and all "
                 "of [chooser] but effort_cost, and choose with cue.agent"
+            )
+
+    def _check_cubes(self, cubes: CubesSection) -> None:
+        if not self.table:
+            raise ValueError("[cubes] stand on a table. Add [table], with its height")
+        cubes.check_room(self.table, self.targets)
+        used = {key: getattr(self, key) for key in ("cue", "blocks", "jumps", "hints")}
+        used["task.instruction"] = self.task.instruction == "relax"
+        used["interventions on a target"] = any(i.target is not None for i in self.interventions)
+        for key in (key for key, value in used.items() if value):
+            raise ValueError(f"{key} cannot go with [cubes]. Remove one of them")
+
+    def _check_heft(self) -> None:
+        if not self.cubes or self.cubes.mass[0] == self.cubes.mass[1]:
+            raise ValueError("[heft] needs [cubes], whose mass gives a light and a heavier one")
+        if not 2 <= len(self.targets) <= MAX_BOXES:
+            raise ValueError(f"heft: give 2 to {MAX_BOXES} targets, one above each box")
+        given = [self.chooser, self.payoffs]
+        if (
+            any(section.model_dump(exclude_defaults=True) for section in given)
+            or any(target.reward_probability < 1 for target in self.targets)
+            or self.task.order != "choose"
+        ):
+            raise ValueError(
+                "[heft] sets the payoffs and the agent itself. Remove [chooser], [payoffs], "
+                "task.order and each reward_probability, and choose with heft.agent"
             )
 
     def _check_events(self, key: str, last: int, ending: str) -> None:

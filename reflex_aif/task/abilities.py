@@ -2,6 +2,7 @@
 
 import inspect
 
+from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.protocol import Controller
 from reflex_aif.scene.schema import Scene
@@ -13,11 +14,16 @@ _METHODS = {
 
 
 def check_abilities(scene: Scene, controller: Controller) -> None:
+    name = type(controller).__name__
+    if scene.cubes and (lack := _lack(controller, "rpy", "reach")):
+        raise InputError(f"[cubes] need an orientation, which {name} cannot take: {lack}")
+    if scene.heft and not isinstance(controller, ActiveInference):
+        raise InputError(f"[heft] needs a belief about the load, which {name} lacks. Remove [heft]")
     for i, target in enumerate(scene.targets):
         for key in target.asks:
             if lack := _lack(controller, key, "pursue" if target.velocity else "reach"):
                 raise InputError(
-                    f"targets.{i}.{key} is a goal that {type(controller).__name__} cannot take: "
+                    f"targets.{i}.{key} is a goal that {name} cannot take: "
                     f"{lack}. Add that, or remove the key"
                 )
 

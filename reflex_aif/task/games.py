@@ -4,7 +4,9 @@ import numpy as np
 
 from reflex_aif.chooser import Chooser, CuePlanner, CueTask, Payoffs, Rule
 from reflex_aif.chooser.cue import REACHES
+from reflex_aif.chooser.heft import HeftPlanner, HeftSettings
 from reflex_aif.errors import InputError
+from reflex_aif.scene.cubes import CubesSection
 from reflex_aif.scene.schema import Cue, Scene
 
 
@@ -35,9 +37,7 @@ class BanditGame:
 class CueGame:
     """In each episode of two reaches one target pays, and touching the cue shows which."""
 
-    def __init__(self, scene: Scene, cue: Cue, rule: Rule | None) -> None:
-        if rule:
-            raise InputError("a scene with a [cue] takes no rule of your own. Set cue.agent")
+    def __init__(self, scene: Scene, cue: Cue) -> None:
         task = {"seed": scene.seed, **cue.model_dump(include={"reward_probability", "reliability"})}
         self._task, self._cue = CueTask(len(scene.targets), cue.target, **task), cue.target
         self.chooser = CuePlanner(
@@ -58,3 +58,30 @@ class CueGame:
         self.chooser.update(target, reward, hit, effort)
         if hit and target == self._cue:
             self.chooser.observe_cue(self._shown)
+
+
+class HeftGame:
+    """On each trial one box is heavy, and pays for certain."""
+
+    def __init__(self, scene: Scene, cubes: CubesSection, heft: HeftSettings) -> None:
+        self.probabilities = np.zeros(len(scene.targets))
+        self.chooser = HeftPlanner(
+            len(scene.targets), *cubes.mass, seed=scene.seed, **heft.model_dump()
+        )
+        self._draws = np.random.default_rng([scene.seed, int.from_bytes(b"heft")])
+
+    def deal(self, trial: int) -> None:
+        boxes = len(self.probabilities)
+        self.probabilities = np.eye(boxes)[self._draws.integers(boxes)]
+        self.chooser.start_trial()
+
+    def settle(self, target: int, reward: int, hit: bool, effort: float) -> None:
+        """The next trial has other boxes, so there is nothing to learn."""
+
+
+def game_of(scene: Scene, rule: Rule | None) -> BanditGame | CueGame | HeftGame:
+    if rule and (key := "cue" if scene.cue else "heft" if scene.heft else ""):
+        raise InputError(f"a scene with a [{key}] takes no rule of your own. Set {key}.agent")
+    if scene.heft and scene.cubes:
+        return HeftGame(scene, scene.cubes, scene.heft)
+    return CueGame(scene, scene.cue) if scene.cue else BanditGame(scene, rule)

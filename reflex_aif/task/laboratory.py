@@ -86,10 +86,11 @@ class Laboratory:
         turn = frame(rpy=(0, 0, math.radians(self._now.rotation_deg)))[:3, :3]
         return np.array(hand + (turn - np.eye(3)) @ (hand - self._lab.home))
 
-    def end(self) -> tuple[float, ...]:
+    def end(self) -> dict[str, float]:
         """The trial's measures. A cursor that was changed is then hidden for the way back."""
         lab = self._lab
         lab.channel, lab.hidden = False, lab.hidden or self._now.changes_cursor
         planned = self._agent.planned_angles if self._agent else (math.nan, math.nan)
         angles = map(math.degrees, (lab.angle, *planned))
-        return *self._labels, *angles, lab.sideways, lab.channel_force, lab.peak_speed
+        values = *self._labels, *angles, lab.sideways, lab.channel_force, lab.peak_speed
+        return {name: value for (name, _), value in zip(LABORATORY_COLUMNS, values, strict=True)}

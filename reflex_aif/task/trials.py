@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,18 +20,25 @@ from reflex_aif.scene.events import Hint, Jump
 from reflex_aif.scene.schema import Scene
 from reflex_aif.task.abilities import check_abilities
 from reflex_aif.task.attempt import Attempt, goal_columns
-from reflex_aif.task.games import BanditGame, CueGame
+from reflex_aif.task.games import game_of
 from reflex_aif.task.inquest import Inquest
 from reflex_aif.task.laboratory import LABORATORY_COLUMNS, Laboratory, uses_laboratory
 from reflex_aif.task.sightings import Sightings
+from reflex_aif.trace import Source
 from reflex_aif.world.world import World
 
 _CONTACTS = {"contacts": int, "self_contacts": int, "peak_contact_force": float}
+_CARRYING = {"cube_mass": float, "felt_mass": float, "felt_mass_sd": float, "lifts": int}
 
 
 def _beliefs(scene: Scene) -> dict[str, str]:
     """The columns with a value for each target, and the chooser's names for them."""
-    names = (*(() if scene.cue else ("alpha", "beta")), "pragmatic", "epistemic", "hit_chance")
+    names = (
+        *(("alpha", "beta") if scene.learns_payoffs else ()),
+        "pragmatic",
+        "epistemic",
+        "hit_chance",
+    )
     return {name: name for name in names} | {"believed_payoff": "mean", "expected_effort": "effort"}
 
 
@@ -51,6 +58,7 @@ def trial_layout(scene: Scene) -> np.dtype[np.void]:
             ("miss_cause", int),
             ("start_error", float),
             *((name, float) for name in goal_columns(scene)),
+            *(_CARRYING.items() if scene.cubes else ()),
             *(LABORATORY_COLUMNS if uses_laboratory(scene) else ()),
             *(_CONTACTS.items() if scene.things else ()),
             *((name, float, (len(scene.targets),)) for name in ("payoff", *_beliefs(scene))),
@@ -66,7 +74,8 @@ class Trials:
     ) -> None:
         check_abilities(scene, controller)
         self.scene, self.world, self.controller, self._schema = scene, world, controller, schema
-        self.game = CueGame(scene, scene.cue, rule) if scene.cue else BanditGame(scene, rule)
+        self.game = game_of(scene, rule)
+        self.sources: list[Source] = []  # of the trace
         self.rows = np.zeros(scene.task.trials, trial_layout(scene))
         self.judged = 0
         self._laboratory = Laboratory(scene, world, controller) if uses_laboratory(scene) else None
@@ -84,26 +93,19 @@ class Trials:
         for event in sorted(events, key=lambda event: event.time):
             self._events[event.trial].append(event)
 
-    def script(self) -> Iterator[int]:
+    def script(self, on_onset: Callable[[int], None]) -> Iterator[int]:
         """Play the task, yielding the number of ticks to wait before going on."""
         task, world, home = self.scene.task, self.world, self.world.hand_position
         laboratory = self._laboratory
         for trial in range(task.trials):
+            self._prepare(trial)
             yield ticks(task.hold_time)
-            onset, work = world.ticks, world.work
-            self._onset, self._reposed = onset, False
+            self._onset, self._reposed, work = world.ticks, False, world.work
             self._inquest.begin()
-            self._start_error = math.dist(world.hand_position, home)
-            self.game.deal(trial)
-            first = target = self._choose(trial)
-            if laboratory:
-                laboratory.begin(trial, self.places[target])
-            self._head_for(target, task.movement_time)
-            for event in self._events.get(trial, ()):
-                yield from self._attempt.until(onset + ticks(event.time))
-                target = self._meet(event, trial, target)
-            yield from self._attempt.until(onset + ticks(task.judged_after))
-            self._judge(trial, first, target, onset, world.work - work)
+            start_error = math.dist(world.hand_position, home)
+            on_onset(trial)
+            outcome = yield from self._play(trial)
+            self._settle(trial, outcome | {"start_error": start_error}, world.work - work)
             self.target, self._shifts[:] = None, 0.0
             self._go_back(home)
             yield ticks(task.back_after)
@@ -128,8 +130,29 @@ class Trials:
     def _unit_of_effort(self) -> float:
         return typical_work(self._schema, self.scene.task.movement_time)
 
+    def _prepare(self, trial: int) -> None:
+        self.game.deal(trial)
+
+    def _play(self, trial: int) -> Generator[int, None, dict[str, Any]]:
+        """From the onset to the judgement. Returns what was measured, by column."""
+        task, laboratory = self.scene.task, self._laboratory
+        first = target = self._choose(trial)
+        if laboratory:
+            laboratory.begin(trial, self.places[target])
+        self._head_for(target, task.movement_time)
+        for event in self._events.get(trial, ()):
+            yield from self._attempt.until(self._onset + ticks(event.time))
+            target = self._meet(event, trial, target)
+        yield from self._attempt.until(self._onset + ticks(task.judged_after))
+        hand = self.world.hand_position
+        errors = self._attempt.errors(laboratory.judged(hand) if laboratory else hand)
+        cause = self._attempt.miss(errors, self._inquest)
+        outcome = {"target": target, "first_target": first, "miss_cause": cause}
+        outcome |= dict.fromkeys(self._goal_columns, math.nan) | errors
+        return outcome | (laboratory.end() if laboratory else {})
+
     def _choose(self, trial: int) -> int:
-        task, chooser = self.scene.task, self.game.chooser
+        task, chooser = self.scene.task, cast(Chooser, self.game.chooser)
         if not self._surveyed and isinstance(self.controller, ActiveInference):
             radii = [target.radius for target in self.scene.targets]
             chances, works = prospects(
@@ -180,29 +203,16 @@ class Trials:
             needed = max(share * self.scene.task.movement_time, 0.05)
             self._head_for(target, max(needed, (self._arrival - self.world.ticks) / RATE))
 
-    def _judge(self, trial: int, first: int, target: int, onset: int, work: float) -> None:
-        game, effort = self.game, work / self._unit_of_effort
-        hand = self.world.hand_position
-        errors = self._attempt.errors(self._laboratory.judged(hand) if self._laboratory else hand)
-        cause = self._attempt.miss(errors, self._inquest)
-        hit = not cause
+    def _settle(self, trial: int, outcome: dict[str, Any], work: float) -> None:
+        game, effort, target = self.game, work / self._unit_of_effort, outcome["target"]
+        hit = not outcome["miss_cause"]
         reward = int(self._luck.random() < game.probabilities[target] and hit)
         game.settle(target, reward, hit, effort)
-        times = onset / RATE, self.world.ticks / RATE
-        beliefs = (getattr(game.chooser, name) for name in _beliefs(self.scene).values())
-        measures = self._laboratory.end() if self._laboratory else ()
-        outcome = (
-            hit,
-            reward,
-            errors["endpoint_error"],
-            effort,
-            first,
-            cause,
-            self._start_error,
-            *(errors.get(name, math.nan) for name in self._goal_columns),
-            *measures,
-            *(self.world.surroundings.tally() if self.world.surroundings else ()),
-            game.probabilities,
-        )
-        self.rows[trial] = (trial, target, *times, *outcome, *beliefs)
+        outcome |= {"trial": trial, "hit": hit, "reward": reward, "effort": effort}
+        outcome |= {"onset_time": self._onset / RATE, "end_time": self.world.ticks / RATE}
+        outcome |= {key: getattr(game.chooser, name) for key, name in _beliefs(self.scene).items()}
+        outcome["payoff"] = game.probabilities
+        if self.world.surroundings:
+            outcome |= zip(_CONTACTS, self.world.surroundings.tally(), strict=True)
+        self.rows[trial] = tuple(outcome.get(name, 0) for name in self.rows.dtype.names or ())
         self.judged = trial + 1

@@ -25,7 +25,7 @@ SETTLED = 0.002  # of the friction, by which a pass may change it
 
 
 class Contact(Record):
-    stiffness: float  # N/m: k
+    pressed: bool  # some pair has a force in this step, and each one's `force` is of it
     peak: float  # N, on any link from any one thing or link, since the last tally
     inertia: JointByJoint  # those of the joints' equation with no contact, from here on
     net: PerJoint
@@ -38,6 +38,7 @@ def press(
 ) -> int:
     """Change the engine's torque by what contact does. Returns the pair to measure next, or -1."""
     contact, body, near = box[0], bodies[0], False
+    contact.pressed = False
     store(body.contact, ZERO)
     store(body.blocking, ZERO)
     for p in range(len(pairs)):
@@ -65,12 +66,12 @@ def _solve(contact: Contact, pairs: Sequence[Pair], body: Body, applied: Array) 
         for p in range(len(pairs)):
             for k in range(pairs[p].count):
                 if pairs[p].load[k] > 0:
-                    _assume(contact, pairs[p], k, body)
+                    _assume(pairs[p], k, body)
         settle(joints, body.chain, body.q, body.v)
-        agreed, largest = _revise(contact, pairs, body)
+        agreed, largest = _revise(pairs, body)
         if agreed:
             break
-    contact.peak = max(contact.peak, largest)
+    contact.peak, contact.pressed = max(contact.peak, largest), largest > 0
     for p in range(len(pairs)):
         for k in range(pairs[p].count):
             pairs[p].touched |= pairs[p].load[k] > 0
@@ -87,18 +88,18 @@ def _lever(pose: Pose, joint: int, point: Vector) -> Vector:
 
 
 @inner
-def _spring(contact: Contact, gap: float) -> tuple[float, float]:
+def _spring(pair: Pair, gap: float) -> tuple[float, float]:
     """N = a − b s, where s is the speed of parting. The damper acts only on the way inside."""
-    damping = contact.stiffness * RELAXATION
-    at_rest = -contact.stiffness * gap - damping * max(gap, 0.0) / TIME_STEP
-    return at_rest, contact.stiffness * TIME_STEP + damping
+    damping = pair.stiffness * RELAXATION
+    at_rest = -pair.stiffness * gap - damping * max(gap, 0.0) / TIME_STEP
+    return at_rest, pair.stiffness * TIME_STEP + damping
 
 
 @inner
-def _assume(contact: Contact, pair: Pair, k: int, body: Body) -> None:
+def _assume(pair: Pair, k: int, body: Body) -> None:
     """Add a point's force, f = a n − B J (v + dt v̇), to the joints' equation."""
     point, normal, gap = separation(pair, body.pose, k)
-    at_rest, slope = _spring(contact, gap)
+    at_rest, slope = _spring(pair, gap)
     for i in range(pair.other + 1, pair.link + 1):
         lever = _lever(body.pose, i, point)
         along = dot(lever, normal)
@@ -111,30 +112,33 @@ def _assume(contact: Contact, pair: Pair, k: int, body: Body) -> None:
 
 
 @inner
-def _revise(contact: Contact, pairs: Sequence[Pair], body: Body) -> tuple[bool, float]:
+def _revise(pairs: Sequence[Pair], body: Body) -> tuple[bool, float]:
     """Find the forces that this motion gives: whether they were assumed, and the largest."""
     agreed, largest, on_hand, outside = True, 0.0, ZERO, ZERO
     for p in range(len(pairs)):
-        pair, force = pairs[p], ZERO
+        pair, force, moment = pairs[p], ZERO, ZERO
         for k in range(pair.count):
             point, normal, gap = separation(pair, body.pose, k)
             velocity = ZERO
             for i in range(pair.other + 1, pair.link + 1):
                 speed = body.v[i] + TIME_STEP * body.joints.acceleration[i]
                 velocity = add(velocity, scale(speed, _lever(body.pose, i, point)))
-            at_rest, slope = _spring(contact, gap)
+            at_rest, slope = _spring(pair, gap)
             load = max(at_rest - slope * dot(velocity, normal), 0.0)
             slip = subtract(velocity, scale(dot(velocity, normal), normal))
             drag = pair.friction * load / max(math.sqrt(dot(slip, slip)), CREEP)
             if pair.load[k] > 0:
-                force = add(force, subtract(scale(load, normal), scale(pair.drag[k], slip)))
+                own = subtract(scale(load, normal), scale(pair.drag[k], slip))
+                force, moment = add(force, own), add(moment, cross(point, own))
             agreed &= (load > 0) == (pair.load[k] > 0)
             agreed &= abs(drag - pair.drag[k]) <= SETTLED * drag
             pair.load[k], pair.drag[k] = load, drag
+        store(pair.force, force)
+        store(pair.moment, moment)
         largest = max(largest, math.sqrt(dot(force, force)))
         if pair.link == body.chain.joints - 1:
             on_hand = add(on_hand, force)
-        if pair.thing >= 0:
+        if pair.outside:
             outside = add(outside, force)
     store(body.contact, on_hand)
     store(body.blocking, outside)

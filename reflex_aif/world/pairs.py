@@ -40,12 +40,14 @@ PerPointVector = Annotated[Array, (POINTS, 3)]
 class Pair(Record):
     link: int
     other: int  # an earlier link, or -1 for the base and for a thing
-    thing: int  # -1 for the arm itself
+    outside: bool  # the other is no part of the arm
+    stiffness: float  # N/m
     friction: float
     middle: Point  # of a ball around the link, in its frame
     reach: float  # and its radius
     centre: Point  # The thing is all within `radius` of a box, which is endless for a plane
     half: Point
+    axes: Annotated[Array, (3, 3)]  # of that box, as rows
     radius: float
     slide: float  # m that the link may move, or its surface turn, before the next measurement
     turn: float
@@ -57,6 +59,8 @@ class Pair(Record):
     normal: PerPointVector  # there, toward the link
     load: PerPoint  # N along the normal
     drag: PerPoint  # N s/m across it
+    force: Point  # on the link, from all the points
+    moment: Point  # about the world's origin
 
 
 @inner
@@ -93,10 +97,10 @@ def separation(pair: Pair, pose: Pose, k: int) -> tuple[Vector, Vector, float]:
 
 @inner
 def _on_thing(pair: Pair, x: Vector) -> bool:
-    squared = 0.0
+    squared, own = 0.0, times(matrix(pair.axes), subtract(x, vector(pair.centre)))
     for k in range(3):
-        squared += max(abs(x[k] - pair.centre[k]) - pair.half[k], 0.0) ** 2
-    return pair.thing >= 0 and math.sqrt(squared) < pair.radius + ON_SURFACE
+        squared += max(abs(own[k]) - pair.half[k], 0.0) ** 2
+    return pair.outside and math.sqrt(squared) < pair.radius + ON_SURFACE
 
 
 @inner

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from reflex_aif.arm.chain import place
 from reflex_aif.arm.model import Arm
+from reflex_aif.arm.solid import Solid
 from reflex_aif.compiled import Array, bound
 from reflex_aif.errors import DivergenceError
 from reflex_aif.limits import TIME_STEP, ticks
@@ -38,6 +39,7 @@ class World:
     ) -> None:
         self.hardware = hardware = hardware or hardware_of(arm)
         self.arm, self.ticks = self._fitted(arm), 0
+        self._unladen, self._load = arm, Solid()
         n, still = arm.joints, np.zeros(arm.joints)
         self._box = Body.new()
         self._body = body = self._box[0]
@@ -77,11 +79,15 @@ class World:
     def use_apparatus(self) -> None:
         self._effectors.append(bound(act_on_hand, self._apparatuses, self._box))
 
-    def furnish(self, things: Sequence[Thing], hulls: Hulls) -> None:
+    def furnish(self, things: Sequence[Thing], hulls: Hulls, cubes: Sequence[Thing] = ()) -> None:
         """Let the links, whose shapes are `hulls`, collide with these things and each other."""
-        from reflex_aif.world.surroundings import Surroundings  # most scenes never need it
+        from reflex_aif.world.cubes import Cubes  # most scenes never need these
+        from reflex_aif.world.surroundings import Surroundings
 
-        self.surroundings = Surroundings(self.arm, things, hulls, self._box, self._applied)
+        among = self.arm, things, hulls, self._box, self._applied
+        self.surroundings = Cubes(*among, cubes, self._bear) if cubes else Surroundings(*among)
+        if isinstance(self.surroundings, Cubes):
+            self._receptors.append(self.surroundings.after_step)
         self._body.joints.resists = True
 
     def actuate(self) -> None:
@@ -140,11 +146,16 @@ class World:
     def become(self, arm: Arm) -> None:
         """Change the body's masses, leaving its motion as it is."""
         self.engine.close()
-        self.arm = arm = self._fitted(arm)
+        self._unladen = arm
+        self.arm = arm = self._fitted(arm.carrying(self._load))
         self.engine = Engine(arm, self.joint_position, self.joint_velocity)
         effort = self._body.chain.effort.copy()
         arm.fill(self._body.chain).effort[:] = effort
         place(self._body.chain, self._body.q, self._body.pose)
+
+    def _bear(self, load: Solid) -> None:
+        self._load = load
+        self.become(self._unladen)
 
     def readers(self, row: Array) -> list[Callable[[], None]]:
         return [bound(read, self._box, row)]
