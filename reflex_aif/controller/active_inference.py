@@ -72,13 +72,15 @@ class ActiveInference(Obstacles, Grasp):
         if self.muscular:
             adjust_person(self.state.brain, self._person, self.parameters, self.lesions)
         else:
-            adjust_robot(cast(Robot, self.anatomy), self.parameters)
+            adjust_robot(cast(Robot, self.anatomy), self.parameters, self.lesions)
 
     def lesion(self, **changes: Any) -> None:
         """Damage the nervous system. The keywords are those of `Lesions`."""
         lesions = Lesions.checked(self.lesions.model_dump() | changes)
         if lesions.human_only and not self.muscular:
             raise InputError(f'{lesions.human_only[0]} needs the arm with muscles: model = "human"')
+        if lesions.load_inference_lost:
+            self._robot("lesions.load_inference_lost")
         self.lesions = lesions
         self.tune()
 

@@ -7,6 +7,7 @@ from reflex_aif.brain.causes.friction import Friction
 from reflex_aif.brain.causes.hand_force import HandForce
 from reflex_aif.brain.causes.lag import DeadTime, Lag
 from reflex_aif.brain.causes.links import Links
+from reflex_aif.brain.causes.load import Load
 from reflex_aif.brain.causes.payload import Payload
 from reflex_aif.brain.causes.rotors import Rotors
 from reflex_aif.brain.causes.velocity_lag import VelocityLag
@@ -46,6 +47,7 @@ class Robot(Anatomy):
     links: Links
     payload: Payload
     hand_force: Contact
+    load: Load
     rotor_inertia: Rotors
     friction: Friction
     viscosity: Viscosity

@@ -57,8 +57,11 @@ def adjust(
     _set_learning(brain, anatomy, new.learning and not lesions.deafferented)
 
 
-def adjust_robot(robot: Robot, new: Parameters) -> None:
+def adjust_robot(robot: Robot, new: Parameters, lesions: Lesions) -> None:
     robot.force.stiffness = new.hand_stiffness
+    robot.hand_force.precision = new.contact_precision
+    robot.load.payload, robot.load.contact = robot.payload.first, robot.hand_force.first
+    robot.load.lost = lesions.load_inference_lost
 
 
 def adjust_person(brain: Brain, person: Person, new: Parameters, lesions: Lesions) -> None:

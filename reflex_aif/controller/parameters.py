@@ -30,6 +30,9 @@ class _AnyArm(Section):
     hand_stiffness: Annotated[Number, Field(ge=0, le=1e5)] = 0.0
     """N/m with which a robot's hand resists a push. At 0 it is as stiff as its reflexes make it."""
 
+    contact_precision: Annotated[Number, Field(ge=0.01, le=1e4)] = 1.0
+    """A factor on how sure a robot is that nothing brushes its hand. Raise it to weigh finely."""
+
 
 class Parameters(_AnyArm):
     """None depends on the arm: gains follow from its inertia and the senses' age.
@@ -68,12 +71,14 @@ class Lesions(Section):
     deafferented: bool = False
     attenuation_lost: bool = False
     delay_compensation_lost: bool = False
+    load_inference_lost: bool = False
+    """A robot infers neither a payload nor a force on its hand."""
+
     reflex_gain: Annotated[Number, Field(ge=0, le=100)] = 1.0
     """A factor on the errors of position and velocity, and not on those of force."""
 
     @property
     def human_only(self) -> list[str]:
         """The keys in use that a robot does not have."""
-        return [
-            f"lesions.{k}" for k in self.model_dump(exclude_defaults=True) if k != "reflex_gain"
-        ]
+        shared = {"reflex_gain", "load_inference_lost"}
+        return [f"lesions.{key}" for key in self.model_dump(exclude_defaults=True, exclude=shared)]

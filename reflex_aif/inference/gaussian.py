@@ -61,6 +61,14 @@ def copy(belief: Gaussian, source: int, target: int) -> None:
 
 
 @inner
+def rule_out(belief: Gaussian, i: int) -> None:
+    """Be certain that this one is zero, and leave the others as they are."""
+    belief.mean[i] = 0.0
+    for j in range(belief.size):
+        belief.covariance[i, j] = belief.covariance[j, i] = 0.0
+
+
+@inner
 def padded(size: int) -> int:
     """Up to a multiple of eight, over which a loop is quickest. The beliefs beyond are zero."""
     return unsigned((size + 7) // 8 * 8)

@@ -295,6 +295,7 @@ class Scene(Section):
         used["wall.friction"] = self.wall and self.wall.friction != FRICTION
         if (count := len(self.obstacles)) > MAX_OBSTACLES:
             raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
+        used["controller.contact_precision"] = self.controller.contact_precision != 1
         used["controller.hand_stiffness"] = self.controller.hand_stiffness
         for i, target in enumerate(self.targets):
             used |= {f"targets.{i}.{key}": True for key in target.asks if key in ROBOT_ONLY}

@@ -50,7 +50,7 @@ class Porter:
             yield GLANCE
         self._cubes.sucking = sealed = self._cubes.held >= 0
         if sealed and self._brain:
-            self._brain.grasp(spread)
+            self._brain.grasp(spread, _up(self._cubes.tool.length + self._cubes.size / 2))
         yield from self.go(above)
         return sealed
 

@@ -28,6 +28,7 @@ class Contact(Cause):
     """
 
     usual: float  # N
+    precision: float  # a factor on that of so slight a force
     vertical: float  # s for which it has looked like a weight
     last: Point  # the last force that was plainly there
     turns: float  # how often it has lately turned about
@@ -60,7 +61,7 @@ class Contact(Cause):
         if size > 5 * self.usual:
             store(self.last, force)
         trust = brain.steadiness**8 / (1 + (self.turns / 1.5) ** 8)  # a tremor is no contact
-        restless = self.usual**2 + trust * (RESTLESS * size) ** 2
+        restless = self.usual**2 / self.precision + trust * (RESTLESS * size) ** 2
         if brain.expected.pressing:  # the contact is then expected to come, and to last
             restless += (PRESSING * self.usual) ** 2
         for k in range(self.first, z + 1):

@@ -9,22 +9,13 @@ from reflex_aif.brain.terms import Cause
 from reflex_aif.inference.errors import involve
 from reflex_aif.inference.gaussian import Gaussian
 
-TAKING = 0.2  # s in which a load that has been grasped comes to hang from the hand
-
 
 class Payload(Cause):
-    taking: float  # s of that which are left
-    doubt: float  # kg² that the belief gains in each second of them
     single = recorded = True
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.believe(brain, 0.0, 0.2 * arm.mass.sum(), lifetime=2e4, least=-arm.mass[-1])
         brain.payload_belief = self.first
-
-    def learn(self, brain: Brain) -> None:
-        if self.taking > 0 and brain.learns:
-            self.taking -= brain.step.seconds
-            brain.belief.covariance[self.first, self.first] += self.doubt * brain.step.seconds
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         body.payload, jacobian = max(belief.mean[self.first], 0.0), body.pose.jacobian
