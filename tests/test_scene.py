@@ -90,9 +90,9 @@ def test_any_value_in_any_key_runs_or_is_refused_in_words(key, value):
 @pytest.mark.parametrize("name", built_in_scenes())
 def test_every_built_in_scene_runs_and_repeats_from_its_saved_copy(tmp_path, name):
     with aif.Simulation(name) as first:
-        first.step(4500)
+        while not first.trials_judged:
+            first.step(4500)
         results = first.results()
     with aif.Simulation(results.save(tmp_path) / "scene.toml") as second:
-        second.step(4500)
+        second.step(first.world.ticks)
         assert second.results().summary == results.summary
-    assert results.summary["trials"] > 0

@@ -191,8 +191,8 @@ def _check_guests(controllers: Mapping[str, Factory], arm: Arm) -> None:
 
 def _check_plain(scene: Scene) -> None:
     """Path error is measured from one straight path a trial, under conditions that stay put."""
-    keys = ("blocks", "cue", "cubes", "jumps", "hints", "pulses", "taps", "vibrations")
-    keys += ("interventions",)
+    keys = ["blocks", "cue", "cubes", "jumps", "hints"]
+    keys += ["pulses", "taps", "vibrations", "interventions"]
     extras = [key for key in keys if getattr(scene, key)]
     extras += ["lesions"] * bool(scene.lesions.model_dump(exclude_defaults=True))
     if extras:

@@ -32,7 +32,7 @@ class HeftSettings(Section):
     agent: Annotated[Literal["efe", "greedy", "exact"], AnyCase] = "efe"
     lift_cost: Annotated[Number, Field(ge=0, le=1000)] = 0.05  # in rewards
     most_lifts: Annotated[Count, Field(ge=0, le=50)] = 8  # in a trial
-    preference_precision: Positive = 2.0  # nats a reward
+    preference_precision: Positive = 1.0  # nats a reward
 
 
 class Move(NamedTuple):
@@ -111,7 +111,7 @@ def _outcomes(d: float) -> Array:
     """The chance of each of `_RATIOS`: a row for a light box, and one for the heavy."""
     edges = STEP * (_RATIOS[:-1] + 0.5) + np.array([[1], [-1]]) * d**2 / 2
     below = np.vectorize(math.erfc)(-edges / (max(d, 1e-9) * math.sqrt(2))) / 2
-    return np.diff(below, prepend=0.0, append=1.0)
+    return np.array(np.diff(below, prepend=0.0, append=1.0))
 
 
 def _exact(evidence: Array, likelihood: Array, cost: float, left: int) -> Array:

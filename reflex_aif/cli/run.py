@@ -155,7 +155,7 @@ def _sure_misses(scene: "Scene", arm: "Arm") -> Iterator[str]:
 def _summarise(results: "Results", brain: "ActiveInference", folder: Path) -> None:
     from reflex_aif.misses import ADVICE, Miss
 
-    summary, targets = results.summary, results.scene.targets
+    summary = results.summary
     if results.status != "finished":
         why = "a sensor fault" if brain.alarm else results.status
         say(f"The run was cut short ({why}). The finished trials are saved.")
@@ -173,15 +173,32 @@ def _summarise(results: "Results", brain: "ActiveInference", folder: Path) -> No
                 "than the target's radius; see start_error in trials.csv. Raise task.return_time "
                 "if it was still on its way back."
             )
-        pulls, believed = summary["pulls"], summary["believed_payoffs"]
-        for i in sorted(sorted(range(len(targets)), key=lambda i: -pulls[i])[:_LISTED]):
-            say(
-                f"  {targets[i].name}: {pulls[i]:,} of the trials, "
-                f"believed to pay {believed[i]:.2f}, pays {results.trials['payoff'][-1, i]:.2f}"
-            )
-        if len(targets) > _LISTED:
-            say(f"  and {len(targets) - _LISTED} taken no more often")
+        for line in (_carrying if results.scene.cubes else _choices)(results):
+            say(line)
     for sense, joint, kind in brain.faults:
         place = "" if joint is None else f" of joint {brain.schema.joint_names[joint]!r}"
         say(f"Distrusted: the {sense}{place}, which seems {kind}")
     say(f"Results are in {folder}")
+
+
+def _choices(results: "Results") -> Iterator[str]:
+    summary, targets = results.summary, results.scene.targets
+    pulls, believed = summary["pulls"], summary["believed_payoffs"]
+    for i in sorted(sorted(range(len(targets)), key=lambda i: -pulls[i])[:_LISTED]):
+        yield (
+            f"  {targets[i].name}: {pulls[i]:,} of the trials, "
+            f"believed to pay {believed[i]:.2f}, pays {results.trials['payoff'][-1, i]:.2f}"
+        )
+    if len(targets) > _LISTED:
+        yield f"  and {len(targets) - _LISTED} taken no more often"
+
+
+def _carrying(results: "Results") -> Iterator[str]:
+    errors = results.trials["felt_mass"] - results.trials["cube_mass"]
+    if felt := [abs(error) for error in errors if not math.isnan(error)]:
+        yield f"Each cube's mass was felt to within {max(felt):.3f} kg"
+    if results.scene.heft:
+        summary = results.summary
+        yield f"Lifts: {summary['lifts']:,}; earnings, after their cost: {summary['earnings']:,.2f}"
+    elif len(results.scene.targets) > 1:
+        yield from _choices(results)

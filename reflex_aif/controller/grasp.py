@@ -50,6 +50,6 @@ class Grasp(Goals):
         if not load.held or load.lost or not self._brain.learns:
             return Belief(0.0, float(load.spread * load.held))
         both = [load.payload, load.empty]
-        variance = (1, -1) @ belief.covariance[both][:, both] @ (1, -1)
+        variance = float((1, -1) @ belief.covariance[both][:, both] @ (1, -1))
         variance += load.spread**2 * max(load.taking, 0.0) / TAKING
         return Belief(float(belief.mean[both] @ (1, -1)), math.sqrt(max(variance, 1e-12)))

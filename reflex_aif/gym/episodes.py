@@ -39,6 +39,8 @@ class Episodes(gymnasium.Env[Observation, Any], ABC):
                 "env.unwrapped.results() to reflex_aif.save_video or reflex_aif.save_report"
             )
         self.scene = load_scene(scene, changes)
+        if self.scene.cubes:
+            raise InputError("an environment takes reaches, and no [cubes]. Use a scene without")
         self._simulation: Simulation | None = None
         self._running = False
         self._run: Scene | None = None  # the scene with the episode's seed

@@ -54,7 +54,7 @@ class Errands(Trials):
         shifts = self._random.uniform(-keys.scatter, keys.scatter, (count + 1, 2))
         self._shifts[:, :2], middle = shifts[1:], self._top - keys.size / 2
         self._destination = np.append(keys.to + shifts[0], middle)
-        self._masses = self._random.uniform(*keys.mass, count)
+        self._masses = self._random.uniform(keys.mass[0], keys.mass[1], count)
         if isinstance(self.game, HeftGame):
             self._masses = np.take(keys.mass, self.game.probabilities.astype(int))
         self._aboves = self.places

@@ -147,8 +147,8 @@ class Trials:
         hand = self.world.hand_position
         errors = self._attempt.errors(laboratory.judged(hand) if laboratory else hand)
         cause = self._attempt.miss(errors, self._inquest)
-        outcome = {"target": target, "first_target": first, "miss_cause": cause}
-        outcome |= dict.fromkeys(self._goal_columns, math.nan) | errors
+        outcome: dict[str, Any] = dict.fromkeys(self._goal_columns, math.nan) | errors
+        outcome |= {"target": target, "first_target": first, "miss_cause": cause}
         return outcome | (laboratory.end() if laboratory else {})
 
     def _choose(self, trial: int) -> int:

@@ -13,7 +13,7 @@ from reflex_aif.errors import DivergenceError
 from reflex_aif.limits import RATE
 from reflex_aif.results import Results
 from reflex_aif.simulation import Simulation
-from reflex_aif.task.games import BanditGame, CueGame
+from reflex_aif.task.games import game_of
 from reflex_aif.view.motion.checks import SPEEDS
 from reflex_aif.view.motion.controls import SPEED, TIME, Slider
 from reflex_aif.view.motion.moment import (
@@ -107,7 +107,7 @@ class Replay:
 
     def __init__(self, results: Results) -> None:
         scene = results.scene
-        game = CueGame(scene, scene.cue, None) if scene.cue else BanditGame(scene, None)
+        game = game_of(scene, None)
         game.deal(0)
         self._results, self._prior = results, chooser_beliefs(game.chooser)
         self._time = 0.0
