@@ -5,12 +5,14 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.tool import pointing_down
 from reflex_aif.chooser import Rule
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
+from reflex_aif.errors import InputError
 from reflex_aif.limits import ticks
 from reflex_aif.misses import Miss
 from reflex_aif.protocol import Controller
@@ -46,6 +48,9 @@ class Errands(Trials):
             row[:3], row[3:] = self._destination, self._believed
 
         return [read]
+
+    def move_target(self, target: int, position: ArrayLike) -> None:
+        raise InputError("a target that has a cube cannot be moved during a run")
 
     def _prepare(self, trial: int) -> None:
         """Lay the table."""

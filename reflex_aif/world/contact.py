@@ -88,6 +88,11 @@ def _lever(pose: Pose, joint: int, point: Vector) -> Vector:
 
 
 @inner
+def _surface_velocity(pair: Pair, point: Vector) -> Vector:
+    return add(vector(pair.sweep), cross(vector(pair.spin), point))
+
+
+@inner
 def _spring(pair: Pair, gap: float) -> tuple[float, float]:
     """N = a − b s, where s is the speed of parting. The damper acts only on the way inside."""
     damping = pair.stiffness * RELAXATION
@@ -97,14 +102,14 @@ def _spring(pair: Pair, gap: float) -> tuple[float, float]:
 
 @inner
 def _assume(pair: Pair, k: int, body: Body) -> None:
-    """Add a point's force, f = a n − B J (v + dt v̇), to the joints' equation."""
+    """Add a point's force, f = a n − B (J (v + dt v̇) − u), to the joints' equation."""
     point, normal, gap = separation(pair, body.pose, k)
     at_rest, slope = _spring(pair, gap)
     for i in range(pair.other + 1, pair.link + 1):
         lever = _lever(body.pose, i, point)
         along = dot(lever, normal)
         resisted = add(scale(pair.drag[k], lever), scale((slope - pair.drag[k]) * along, normal))
-        body.joints.net[i] += at_rest * along
+        body.joints.net[i] += at_rest * along + dot(resisted, _surface_velocity(pair, point))
         for j in range(pair.other + 1, pair.link + 1):
             coupling = dot(resisted, _lever(body.pose, j, point))
             body.joints.net[i] -= coupling * body.v[j]
@@ -119,7 +124,7 @@ def _revise(pairs: Sequence[Pair], body: Body) -> tuple[bool, float]:
         pair, force, moment = pairs[p], ZERO, ZERO
         for k in range(pair.count):
             point, normal, gap = separation(pair, body.pose, k)
-            velocity = ZERO
+            velocity = scale(-1.0, _surface_velocity(pair, point))
             for i in range(pair.other + 1, pair.link + 1):
                 speed = body.v[i] + TIME_STEP * body.joints.acceleration[i]
                 velocity = add(velocity, scale(speed, _lever(body.pose, i, point)))
@@ -127,6 +132,8 @@ def _revise(pairs: Sequence[Pair], body: Body) -> tuple[bool, float]:
             load = max(at_rest - slope * dot(velocity, normal), 0.0)
             slip = subtract(velocity, scale(dot(velocity, normal), normal))
             drag = pair.friction * load / max(math.sqrt(dot(slip, slip)), CREEP)
+            if pair.loose:  # any more would overshoot, as the cube is moved only afterwards
+                drag = min(drag, slope)
             if pair.load[k] > 0:
                 own = subtract(scale(load, normal), scale(pair.drag[k], slip))
                 force, moment = add(force, own), add(moment, cross(point, own))

@@ -67,6 +67,7 @@ class Cubes(Surroundings):
         self._against = np.array([_index(shapes, member.other) for member in self._members])
         self._by_cup = np.array([member.shape is self._cup for member in self._members])
         self._by_load = np.array([member.shape is self._load for member in self._members])
+        self._pairs["loose"] = self._against >= 0
         self._force = self._pairs["force"]
         for i, cube in enumerate(cubes):
             self.set_down(i, np.array(cube.position), 1.0)
@@ -83,6 +84,8 @@ class Cubes(Surroundings):
         # The cube feels a force only in the step after the arm does, so a light one must be soft.
         stable = mass / (POINTS * TIME_STEP * (TIME_STEP + RELAXATION))
         self._pairs["stiffness"][self._against == index] = min(stable, self._stiffness)
+        for twist in ("spin", "sweep"):
+            self._pairs[twist][self._against == index] = 0.0
         self._measure_anew(index)
 
     def let_go(self) -> None:
@@ -191,7 +194,10 @@ class Cubes(Surroundings):
         for i, cube in enumerate(self._cubes):
             if i != self.held:
                 at, turn = pybullet.getBasePositionAndOrientation(*cube.shape.bodies, self._client)
-                now = frame_turned(at, np.array(turn))
+                now, own = frame_turned(at, np.array(turn)), self._against == i
+                velocity, spin = pybullet.getBaseVelocity(*cube.shape.bodies, self._client)
+                self._pairs["spin"][own] = spin
+                self._pairs["sweep"][own] = velocity - np.cross(spin, at)
                 change = now - cube.frame
                 shift = abs(self.size * _CORNERS @ change[:3, :3].T + change[:3, 3]).max()
                 if shift > MOVED:

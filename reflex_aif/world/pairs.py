@@ -43,6 +43,9 @@ class Pair(Record):
     outside: bool  # the other is no part of the arm
     stiffness: float  # N/m
     friction: float
+    loose: bool  # the other is a cube, and moves with this twist
+    spin: Point
+    sweep: Point
     middle: Point  # of a ball around the link, in its frame
     reach: float  # and its radius
     centre: Point  # The thing is all within `radius` of a box, which is endless for a plane
