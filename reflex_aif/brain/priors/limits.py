@@ -46,10 +46,14 @@ class Limits(Term):
 
 @inner
 def hindered(limits: Limits, brain: Brain) -> bool:
-    """Whether a joint's rated speed or its effort held the last expected acceleration back."""
+    """Whether a joint's rated speed or its effort held the last expected acceleration back.
+
+    A joint's first row also brakes it near the end of its range, but toward a lower speed.
+    """
+    side, rate = brain.intention.side, attainable(LIMIT_RATE, brain)
     for i in range(brain.schema.joints):
-        side, row = brain.intention.side, limits.first_row + 2 * i
-        speeding = side[row] * brain.body.v[i] > 0.8 * brain.schema.speed[i]
-        if speeding or side[row + 1]:
+        row, top = limits.first_row + 2 * i, min(TOP_SPEED * brain.travel[i], brain.schema.speed[i])
+        held_to = brain.body.v[i] + brain.intention.mean[i] / (2 * rate)
+        if side[row] * held_to > 0.8 * top or side[row + 1]:
             return True
     return False
