@@ -123,6 +123,19 @@ def test_a_table_under_the_base_changes_nothing(model):
     assert np.abs(tabled.trace["joint_position"] - bare.trace["joint_position"]).max() < 1e-3
 
 
+def test_above_a_table_a_pose_that_a_limit_bars_is_reached_by_another_posture():
+    arm, q = aif.load_arm("kuka"), np.array([1.8, -0.7, -1.5, 0.9, -0.1, -1.5, -2.5])
+    place, rpy, missed = arm.hand_position(q), arm.hand_rpy(q), {}
+    for via in ([place], []):  # with a via-point it keeps to the direct way
+        controller = aif.ActiveInference(arm)
+        controller.see_obstacles(boxes=[(0, 0, -0.05, 3, 3, 0.1)])
+        controller.reach(place, 1.0, rpy, via=via)
+        end = controller.anticipate(controller.time_needed(place, 1.0, rpy, via) + 0.3)
+        missed[len(via)] = abs(arm.hand_rotation(end) - arm.hand_rotation(q)).max()
+    assert missed[1] > 0.1 and missed[0] < 0.002
+    assert np.linalg.norm(arm.hand_position(end) - place) < 0.001
+
+
 def test_a_detour_is_given_more_time():
     with Judge("kuka") as judge:
         [(target, centre)] = judge.cases(1, seed=1)

@@ -6,6 +6,7 @@ from plant import plant
 from scipy.spatial.transform import Rotation
 
 import reflex_aif as aif
+from reflex_aif.controller.imagination import run_on
 
 
 class Loop:
@@ -141,6 +142,67 @@ def test_poses_from_the_whole_of_the_joints_ranges_are_reached_and_so_are_postur
         assert abs(loop.body.data.qpos - arm.start).max() < 0.005
 
 
+@pytest.mark.parametrize("model", ["kuka", "xarm6"])
+@pytest.mark.parametrize("duration", [0.01, 0.1])
+def test_a_hasty_turn_of_the_wrist_is_slowed_to_its_rated_speed(model, duration):
+    arm = aif.load_arm(model)
+    controller, q = aif.ActiveInference(arm), arm.start + 2.5 * np.eye(arm.joints)[-1]
+    least = 1.875 * 2.5 / arm.speed[-1]  # the peak of a minimum-jerk turn
+    posing = controller.time_to_posture(q, duration)
+    turning = controller.time_needed(arm.hand_position(q), duration, arm.hand_rpy(q))
+    assert [posing, turning] == pytest.approx([least, least], rel=0.1)
+
+
+def test_a_pose_is_not_crept_to_past_a_singularity():
+    arm, slowest = aif.load_arm("panda"), 0.0
+    for q in np.random.default_rng(1).uniform(arm.lower, arm.upper, (20, arm.joints)):
+        controller, place, rpy = aif.ActiveInference(arm), arm.hand_position(q), arm.hand_rpy(q)
+        seconds = controller.time_needed(place, 0.6, rpy)
+        controller.reach(place, 0.6, rpy)
+        end = controller.anticipate(seconds + 0.25).clip(arm.lower, arm.upper)
+        slowest = max(slowest, seconds / controller.time_to_posture(end, 0.6))
+    assert 1.2 < slowest < 2.15
+
+
+def test_only_the_first_posture_after_a_goal_out_of_reach_is_unhurried():
+    arm = aif.load_arm("kuka")
+    controller, q = aif.ActiveInference(arm), arm.start + 2.5 * np.eye(7)[6]
+    controller.reach([3, 0, 0])
+    controller.reach_posture(q, 0.6)
+    assert abs(controller.anticipate(0.65) - q).max() > 0.5
+    controller.reach_posture(q, 0.6)
+    assert abs(controller.anticipate(0.65) - q).max() < 1e-3
+
+
+def test_a_whole_number_of_seconds_compiles_nothing_new():
+    arm = aif.load_arm("kuka")
+    aif.ActiveInference(arm).reach([0.5, 0.3, 0.4], 2)
+    aif.ActiveInference(arm).reach_posture(arm.start, 2)
+    assert {str(types[2]) for types in run_on.signatures} == {"float64"}
+
+
+def test_the_position_wins_over_a_streamed_orientation_that_is_impossible():
+    loop, place, inward = Loop("kuka"), [0.8, 0, 0.4], [0, -np.pi / 2, 0]
+    hands = loop.run(3000, lambda k: k % 10 or loop.controller.follow(place, rpy=inward))
+    assert distance(hands[-300:], place).max() < 1e-3 and loop.degrees_from(inward) > 20
+
+
+def test_a_way_that_was_timed_is_not_searched_again_unless_something_has_changed(monkeypatch):
+    arm, target, searches = aif.load_arm("kuka"), [0.42, 0.54, 0.5], []
+    controller = aif.ActiveInference(arm)
+    search = controller._best_way
+    monkeypatch.setattr(controller, "_best_way", lambda way: searches.append(way) or search(way))
+    for change, count in [(dict, 1), (lambda: controller.tune(goal_rate=30), 2)]:
+        searches.clear()
+        controller.time_needed(target)
+        change()
+        controller.reach(target)
+        assert len(searches) == count
+    controller.time_needed(target)
+    controller.reach([0.5, -0.2, 0.5])
+    assert distance(arm.hand_position(controller.anticipate(1)), [0.5, -0.2, 0.5]) < 1e-3
+
+
 @pytest.mark.parametrize(
     ("model", "call", "words"),
     [
@@ -153,6 +215,8 @@ def test_poses_from_the_whole_of_the_joints_ranges_are_reached_and_so_are_postur
         ("kuka", lambda c: c.reach_posture([0] * 7, 0), "duration"),
         ("kuka", lambda c: c.follow([0.5, 0, 0.5], "fast"), "velocity"),
         ("kuka", lambda c: c.see_target([0.5, 0, 0.5], age=-1), "age"),
+        ("kuka", lambda c: c.anticipate("soon"), "seconds"),
+        ("kuka", lambda c: c.foresee([0.5, 0, 0.5], 0.6, np.inf), "window"),
         ("kuka", lambda c: c.pursue(np.inf), "duration"),
         ("kuka", lambda c: c.tune(hand_stiffness=-1), "hand_stiffness"),
         ("human", lambda c: c.tune(hand_stiffness=100), "hand_stiffness needs a robot"),

@@ -105,6 +105,7 @@ def test_an_orientation_that_the_arm_cannot_have_is_reported():
     results = aif.run(scene(inward, DOWN | {"position": [2, 0, 0.4]}))
     assert results.trials["miss_cause"].tolist() == [8, 1]
     assert results.summary["misses"] == {"reach": 1, "orientation": 1}
+    assert results.trials["endpoint_error"][0] < 1e-3
 
 
 @pytest.mark.parametrize(

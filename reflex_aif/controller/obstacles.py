@@ -1,8 +1,8 @@
 """Showing a brain its obstacles, and its choice among a few imagined ways round them."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,8 @@ from reflex_aif.checks import finite
 from reflex_aif.compiled import Array
 from reflex_aif.controller.goals import Goals
 from reflex_aif.controller.imagination import COARSEST, SETTLING, SLOWEST, run_on
+from reflex_aif.controller.ways import TURNED, HandWay, JointWay
 from reflex_aif.errors import InputError
-from reflex_aif.protocol import checked_triple, checked_via
 
 BERTHS = (0.1, 0.18, 0.26, 0.36, 0.48)  # of the arm's length, from the straight path to a detour
 SIDES = 8  # on which each is tried
@@ -23,17 +23,6 @@ ARRIVED = 0.001  # of the arm's length, within which an imagined hand has got th
 SMOOTH = 0.01  # and the most by which it leaves its path, on a way that needs no bettering
 SLOWINGS = 5  # by a fifth each, of a way that is less smooth at speed than at leisure
 LEISURE = 1.5  # s, the least in which ways are compared, so that rated speeds hardly matter
-
-SetOut = Callable[[float], tuple[float, float]]
-
-
-@dataclass(frozen=True)
-class Detour:
-    set_out: SetOut
-    stretch: float  # a factor on the duration that was asked for
-
-    def __call__(self, seconds: float) -> tuple[float, float]:
-        return self.set_out(seconds)
 
 
 class Outcome(NamedTuple):
@@ -45,8 +34,6 @@ class Outcome(NamedTuple):
 
 class Obstacles(Goals):
     """The part of `ActiveInference` that keeps the arm clear of what it sees."""
-
-    _pressed: Array | None = None  # the target of a reach with a force, while that is being given
 
     def see_obstacles(self, balls: ArrayLike = (), boxes: ArrayLike = ()) -> None:
         """From now on, keep every link clear of these and of the arm itself.
@@ -75,22 +62,6 @@ class Obstacles(Goals):
         prior.boxes[len(round_) : count] = np.pad(square / (1, 1, 1, 2, 2, 2), ((0, 0), (0, 1)))
         prior.obstacles, prior.watching = count, True
 
-    def reach(
-        self,
-        target: ArrayLike,
-        duration: float = 0.6,
-        rpy: ArrayLike | None = None,
-        force: ArrayLike | None = None,
-        via: ArrayLike = (),
-    ) -> None:
-        """As `Goals.reach`. With a force, the last link may touch the obstacle at the target."""
-        if self._watching and force is not None and checked_triple(force, "force").any():
-            self._pressed = checked_triple(target, "target")
-        try:
-            super().reach(target, duration, rpy, force, via)
-        finally:
-            self._pressed = None
-
     @property
     def blocked(self) -> bool:
         """Whether the hand stops short of its goal, to keep the arm clear."""
@@ -102,8 +73,7 @@ class Obstacles(Goals):
         if expected.by_posture:
             off = robot.posture.rest[: self.schema.joints] - self._expected_position
             return bool(held and (abs(off) > SMOOTH * self.schema.travel).any())
-        gave_up = prior.stops_short and np.array_equal(prior.stop, robot.goal.new_state[0])
-        return bool(gave_up or (held and expected.astray > ARRIVED))
+        return bool(prior.stops_short or (held and expected.astray > ARRIVED))
 
     @property
     def _clearance(self) -> Clearance:
@@ -113,68 +83,52 @@ class Obstacles(Goals):
     def _watching(self) -> bool:
         return not self.muscular and bool(self._clearance.watching)
 
-    def _reaching(
-        self, target: Array, rpy: ArrayLike | None, via: ArrayLike, duration: float
-    ) -> SetOut:
+    def _cleared(self, way: HandWay) -> HandWay:
         """The straight way if it is clear, or else the best detour, or else as far as is clear."""
-        through = super()._reaching
-        straight = through(target, rpy, via, duration)
-        if not self._watching or len(checked_via(via)):
-            return straight
-        slowly = max(duration, LEISURE)
-        free = self._imagine(straight, slowly, watching=False)  # the goal may be out of reach
+        if not self._watching or way.via:
+            return way
+        slowly = max(way.seconds, LEISURE)
+        free = self._imagine(way.lasting(slowly), watching=False)  # the goal may be out of reach
 
-        def cost(way: SetOut, seconds: float) -> float:
-            outcome = self._imagine(way, seconds)
+        def cost(tried: HandWay) -> float:
+            outcome = self._imagine(tried)
             arrives = outcome.short < free.short + ARRIVED + 0.1 * free.short
             return outcome.strayed - free.strayed if arrives else math.inf
 
-        ways = [(cost(straight, slowly), Detour(straight, 1.0))]
-        if ways[0][0] < ARRIVED:
-            return straight
-        start = self.schema.hand_position(self._expected_position)
+        looks = [(cost(way.lasting(slowly)), way)]
+        if looks[0][0] < ARRIVED:
+            return way
+        start, target = self._expected_hand, way.target
         for ring in _rings(start, target, self.schema.length):
-            if min(way[0] for way in ways) < SMOOTH:
+            if min(look[0] for look in looks) < SMOOTH:
                 break
             for points in ring:
                 steps = np.linalg.norm(np.diff([start, *points, target], axis=0), axis=1)
-                stretch = min(steps.sum() / math.dist(start, target), 2.0)
-                detour = Detour(through(target, rpy, points, duration), float(stretch))
-                ways.append((cost(detour, slowly), detour))
-        for first_look, way in sorted(ways, key=lambda way: way[0]):
+                stretch = min(float(steps.sum()) / math.dist(start, target), 2.0)
+                detour = self._through(way, points).lasting(stretch * way.seconds)
+                looks.append((cost(detour.lasting(slowly)), detour))
+        for first_look, detour in sorted(looks, key=lambda look: look[0]):
             if first_look < math.inf:
-                seconds = self._unhurried(way.stretch * duration, way.set_out)
+                paced = self._paced(detour)
                 for _ in range(SLOWINGS):
-                    if (at_pace := cost(way, seconds)) < first_look + SMOOTH / 2:
+                    if (at_pace := cost(paced)) < first_look + SMOOTH / 2:
                         break
-                    seconds *= 1.2
+                    paced = paced.lasting(1.2 * paced.seconds)
                 if at_pace < math.inf:
-                    return Detour(way.set_out, seconds / duration)
-        stop = self._last_clear(straight, free.strayed + ARRIVED)
-        shorter = through(stop, rpy, (), duration)
+                    return paced
+        return replace(way, target=self._last_clear(way, free.strayed + ARRIVED), stops_short=True)
 
-        def stop_short(seconds: float) -> tuple[float, float]:
-            angles, prior = shorter(seconds), self._clearance
-            prior.stop[:], prior.stops_short = self._anatomies[0].goal.new_state[0], True
-            return angles
+    def _passable(self, way: JointWay) -> JointWay | None:
+        """The joints may be held off their path for a while, if they end in their posture."""
+        if not self._watching:
+            return way
+        off = (self._ending(way).posture - way.posture) / self.schema.travel
+        return way if abs(off).max() < TURNED else None
 
-        return stop_short
-
-    def _turn(self, axes: Array | None, duration: float, long_way: bool = False) -> None:
-        """Each new goal for the hand comes by here, and says anew what may be touched."""
-        super()._turn(axes, duration, long_way)
-        self._clearance.pressing = self._pressed is not None
-        if self._pressed is not None:
-            self._clearance.pressed[:] = self._pressed
-
-    def _unhurried(self, duration: float, set_out: Callable[[float], object]) -> float:
-        stretch = set_out.stretch if isinstance(set_out, Detour) else 1.0
-        return super()._unhurried(stretch * duration, set_out)
-
-    def _imagine(self, set_out: SetOut, seconds: float, watching: bool = True) -> Outcome:
+    def _imagine(self, way: HandWay, watching: bool = True) -> Outcome:
         with self._imagining() as expected:
-            prior = self._clearance
-            set_out(seconds)
+            prior, seconds = self._clearance, way.seconds
+            self._set_out(way)
             prior.strayed = 0.0
             if not watching:
                 prior.obstacles, prior.apart[:] = 0, 0
@@ -182,12 +136,12 @@ class Obstacles(Goals):
             run_on(self._box, self._anatomies, seconds + SETTLING, steps)
             return Outcome(float(expected.astray), float(prior.strayed))
 
-    def _last_clear(self, set_out: SetOut, astray: float) -> Array:
+    def _last_clear(self, way: HandWay, astray: float) -> Array:
         """Where a hand that creeps along in imagination is first held that far off its path."""
         with self._imagining() as expected:
-            set_out(SLOWEST)
+            self._set_out(way.lasting(SLOWEST))
             for _ in range(round(SLOWEST / COARSEST)):
-                hand = self.schema.hand_position(self._expected_position)
+                hand = self._expected_hand
                 run_on(self._box, self._anatomies, COARSEST, 1)
                 if expected.astray > astray:
                     break

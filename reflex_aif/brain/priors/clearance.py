@@ -51,8 +51,7 @@ class Clearance(Term):
     pressed: Point  # that goal's place
     narrowest: float  # m beyond the margin, of the gaps that have rows
     strayed: float  # the most that the hand has been astray, since this was set to zero
-    stop: Point  # the last goal that stood in for one to which there was no way
-    stops_short: bool
+    stops_short: bool  # the goal stands in for one to which there is no way
     motion: Annotated[Array, (MAX_SPHERES, 3, 3)]  # each sphere's x, ẋ, and ẍ at a = 0
     first_row: int
     leeway: Annotated[Array, (ROWS,)]  # of each row

@@ -14,13 +14,12 @@ from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import Array
 from reflex_aif.inference.errors import add_row, involve
 
-LOOSENESS = (
-    5.0  # a radian of orientation is expected as tightly as one over this of the arm's length
-)
+LOOSENESS = 5.0  # a radian is expected as tightly as one over this of the arm's length
+TOLERANCE = 2e-4  # of the arm's length: the hand's error at which the orientation gives way
 
 
 class Orientation(Term):
-    """It is looser than the position, which therefore wins if the arm cannot meet both."""
+    """List it after the position, to which it gives way if the arm cannot meet both."""
 
     held: bool
     axes: Annotated[Array, (3, 3)]  # of the goal
@@ -33,7 +32,10 @@ class Orientation(Term):
     error: float  # rad, from the goal
 
     def expect(self, brain: Brain) -> None:
-        """The position's law, for the hand's angular acceleration."""
+        """The position's law, for the hand's angular acceleration.
+
+        Once the reach is over, its spring slackens while the hand is off its place.
+        """
         if not self.held or brain.expected.relaxed or brain.expected.by_posture:
             return
         body, expected, rate = brain.body, brain.expected, attainable(brain.goal_rate, brain)
@@ -52,7 +54,9 @@ class Orientation(Term):
             self.new_duration = 0.0
         rest, speed, pull = follow(self.path, time)
         error = between(hand, turn(goal, rest))
-        wanted = add(pull, add(scale(2 * rate, subtract(speed, spin)), scale(rate * rate, error)))
+        displaced = expected.astray if expected.progress == 1.0 else 0.0
+        spring = rate * rate / (1 + (displaced / TOLERANCE) ** 2)
+        wanted = add(pull, add(scale(2 * rate, subtract(speed, spin)), scale(spring, error)))
         astray = math.sqrt(dot(error, error)) / LOOSENESS
         expected.astray = max(expected.astray, astray)
         for k in range(3):
