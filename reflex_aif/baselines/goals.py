@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike
 
 from reflex_aif.arm.algebra import ZERO, matrix, vector
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.path import aim, aim_one
+from reflex_aif.arm.path import aim, aim_one, aim_through
 from reflex_aif.arm.rotation import between
 from reflex_aif.arm.solid import frame
+from reflex_aif.arm.via import via_states
 from reflex_aif.baselines.reference import Reference, planned
 from reflex_aif.baselines.tracking import Tracking
 from reflex_aif.checks import check_number
 from reflex_aif.compiled import Array
 from reflex_aif.inference.tracking import Tracker
 from reflex_aif.limits import MAX_DELAY, TIME_STEP
-from reflex_aif.protocol import checked_duration, checked_goal, checked_triple
+from reflex_aif.protocol import checked_duration, checked_goal, checked_triple, checked_via
 
 JUMP = 0.02  # of the arm's length: a streamed goal that is this far from foreseen has jumped
 CATCHING_UP = 0.3  # s, the least in which the hand joins a goal that is moving or has jumped
@@ -31,18 +32,26 @@ class Goals(ABC):
     _point: Tracker | None = None  # the goal, while it moves
     _pursuit_ends: float | None = None
 
-    def reach(self, target: ArrayLike, duration: float = 0.6, rpy: ArrayLike | None = None) -> None:
-        goal = self._within_reach(checked_goal(target, duration))
+    def reach(
+        self,
+        target: ArrayLike,
+        duration: float = 0.6,
+        rpy: ArrayLike | None = None,
+        *,
+        via: ArrayLike = (),
+    ) -> None:
+        goal, points = self._within_reach(checked_goal(target, duration)), checked_via(via)
         self._turn(rpy, duration)
-        self._set_out(np.zeros((3, 3)), goal, duration)
+        self._set_out(np.zeros((3, 3)), np.vstack([points, goal]), duration)
         self._point = self._pursuit_ends = None
 
     def reach_posture(self, q: ArrayLike, duration: float = 0.6) -> None:
         r, posture = self._reference, self.schema.within_limits(q, "q")
-        r.path.onset, r.path.duration = self._now, checked_duration(duration)
+        self._turn(None, checked_duration(duration))
+        r.path.onset, r.path.duration = self._now, duration
         for i, start in enumerate(self._joints.T):
             aim_one(r.path, i, vector(start), (posture[i], 0.0, 0.0))
-        r.rest[: len(posture)], r.by_posture, r.turning = posture, True, False
+        r.rest[: len(posture)], r.by_posture = posture, True
         self._point = self._pursuit_ends = None
 
     def follow(
@@ -117,11 +126,17 @@ class Goals(ABC):
         distance = np.linalg.norm(goal - centre)
         return goal if distance <= radius else centre + (goal - centre) * radius / distance
 
-    def _set_out(self, drift: Array, end: Array, duration: float) -> None:
-        """From the hand's planned motion to `end`, in a frame that moves as `drift` says."""
+    def _set_out(self, drift: Array, points: Array, duration: float) -> None:
+        """From the hand's planned motion through the points, in a frame that moves by `drift`."""
         r, now, start = self._reference, self._now, self._hand - drift
         r.drift[:], r.drift_time, r.by_posture = drift, now, False
-        aim(r.path, matrix(start), vector(end), now, duration)
+        via, r.leg, r.legs = len(points) - 1, 0, len(points)
+        r.ends[via], r.times[via] = [points[-1], ZERO, ZERO], now + duration
+        if via:
+            shares, states = via_states(start[0], points[:-1], points[-1])
+            r.ends[:via] = states / duration ** np.arange(3)[:, None]
+            r.times[:via] = now + shares * duration
+        aim_through(r.path, matrix(start), matrix(r.ends[0]), now, r.times[0] - now)
 
     def _move_goal(self, point: Tracker, duration: float) -> None:
         """The goal moves as the point is believed to. With a duration, the hand sets out anew."""
@@ -131,11 +146,12 @@ class Goals(ABC):
         drift = np.array([self._within_reach(place), v + (self._now - point.time) * a, a])
         drift[1:] *= (drift[0] == place).all()
         if duration:
-            self._set_out(drift, np.zeros(3), duration)
+            self._set_out(drift, np.zeros((1, 3)), duration)
         r.drift[:], r.drift_time = drift, self._now
         r.horizon = SILENCE + (2 * point.interval if point.interval > 0 else 0.0)
 
     def _turn(self, rpy: ArrayLike | None, duration: float) -> None:
+        """Every new goal comes by here."""
         r = self._reference
         if rpy is not None:
             r.axes[:], r.spin[:], r.turn_time = _axes(rpy), 0.0, self._now

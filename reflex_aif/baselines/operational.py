@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from reflex_aif.arm.algebra import factorise, solve
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reflex_aif.arm.algebra import (
+    ZERO,
+    Vector,
+    add,
+    dot,
+    factorise,
+    scale,
+    solve,
+    store,
+    subtract,
+    vector,
+)
 from reflex_aif.arm.chain import JointByJoint, PerJoint, Point
 from reflex_aif.arm.dynamics import mass_matrix
 from reflex_aif.arm.model import Arm
@@ -12,6 +26,9 @@ from reflex_aif.baselines.drives import Drives, add_drives, guess_drives
 from reflex_aif.baselines.tracking import Tracking, command, inverse_dynamics, observe
 from reflex_aif.compiled import Array, Record, compiled, inner
 from reflex_aif.limits import MAX_JOINTS, TIME_STEP
+from reflex_aif.protocol import checked_triple
+
+TRAILING = 8.0  # 1/s, at which the reference follows a hand that exerts a force
 
 
 class State(Record):
@@ -24,6 +41,9 @@ class State(Record):
     null_damping: float  # Nd
     regularisation: float  # δ, 1/kg: keeps Λ finite at a singular posture
     stored: Point  # ∫ x̃
+    push: float  # f, N, for the hand to exert
+    along: Point  # d, the direction of that
+    arrival: float  # s, from which it does
     spare: PerJoint  # a₀; room to work in, from here on
     force: Point
     inertia: JointByJoint
@@ -49,6 +69,11 @@ def _hand_force(s: State) -> None:
     solve(s.mobility, s.force, len(s.force))
 
 
+@inner
+def _across(direction: Vector, x: Vector) -> Vector:
+    return subtract(x, scale(dot(direction, x), direction))
+
+
 @compiled
 def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> None:
     """τ = M (r̈ + a₀) + c + g + Jᵀ Λ (−Kp x̃ − Kd J ė − Ki ∫ x̃ − J a₀).
@@ -57,14 +82,22 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
     them within their limits; the last term confines it to the null space. As J r̈ + J̇ ṙ = ẍ*,
     the hand's error obeys the PID's equation alone. M includes the rotors, and the joints' drag
     is added.
+
+    To exert a force, Jᵀ f d is added, and x̃ and its integral lose their parts along d. This is
+    Khatib's hybrid control, with the force's loop left open. Along d the reference trails the hand,
+    and the damping acts on the hand's own velocity.
     """
     s, tracking = box[0], box[0].tracking
     observe(tracking, signals, age)
     reference, jacobian, n = tracking.reference, tracking.pose.jacobian, tracking.chain.joints
+    along = vector(s.along) if s.push and tracking.ticks * TIME_STEP > s.arrival else ZERO
+    off = subtract(vector(tracking.pose.hand), vector(reference.pose.hand))
+    gone, off = dot(along, off), _across(along, off)
+    speed = dot(along, vector(reference.motion.hand_velocity))
+    store(s.stored, _across(along, add(vector(s.stored), scale(TIME_STEP, off))))
     for k in range(3):
-        off = tracking.pose.hand[k] - reference.pose.hand[k]
-        s.stored[k] += TIME_STEP * off
-        s.force[k] = -s.stiffness * off - s.integral * s.stored[k]
+        s.force[k] = -s.stiffness * off[k] - s.integral * s.stored[k] - s.damping * speed * along[k]
+        reference.drift[0, k] += TIME_STEP * TRAILING * gone * along[k]
     for i in range(n):
         spare = -s.null_stiffness * tracking.error[i] - s.null_damping * tracking.error_rate[i]
         s.spare[i] = spare
@@ -79,7 +112,7 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
     _hand_force(s)
     for i in range(n):
         for k in range(3):
-            tracking.feedback[i] += jacobian[i, k] * s.force[k]
+            tracking.feedback[i] += jacobian[i, k] * (s.force[k] + s.push * along[k])
     inverse_dynamics(tracking, reference.velocity, reference.acceleration)
     add_drives(s.drives, tracking)
     command(tracking, torque)
@@ -87,6 +120,25 @@ def _law(box: Sequence[State], signals: Array, age: float, torque: Array) -> Non
 
 class OperationalSpace(Baseline):
     state_type, law = State, _law
+
+    def reach(
+        self,
+        target: ArrayLike,
+        duration: float = 0.6,
+        rpy: ArrayLike | None = None,
+        force: ArrayLike | None = None,
+        *,
+        via: ArrayLike = (),
+    ) -> None:
+        push = np.zeros(3) if force is None else checked_triple(force, "force")
+        super().reach(target, duration, rpy, via=via)
+        if size := np.linalg.norm(push):
+            state = self.state
+            state.push, state.along[:], state.arrival = size, push / size, self._now + duration
+
+    def _turn(self, rpy: ArrayLike | None, duration: float) -> None:
+        self.state.push = 0.0
+        super()._turn(rpy, duration)
 
     @classmethod
     def _own_guess(cls, arm: Arm, delay: float, gearing: float) -> Gains:

@@ -24,10 +24,10 @@ from reflex_aif.arm.algebra import (
 from reflex_aif.arm.chain import Chain, PerJoint, Point, Pose, hand_axes, place
 from reflex_aif.arm.dynamics import Motion, move
 from reflex_aif.arm.model import Arm
-from reflex_aif.arm.path import Path, State, aim, follow, follow_one
+from reflex_aif.arm.path import Path, State, aim, aim_through, follow, follow_one
 from reflex_aif.arm.rotation import between, turn
 from reflex_aif.compiled import Array, Record, inner
-from reflex_aif.limits import MAX_JOINTS, TIME_STEP
+from reflex_aif.limits import MAX_JOINTS, MAX_VIA_POINTS, TIME_STEP
 
 PATH_RATE = 30.0  # Ω in 1/s, at which drift from the path is taken back
 REST_RATE = 4.0  # 1/s: spare joints are drawn to the starting posture, damped twice critically
@@ -40,6 +40,10 @@ TOP_SPEED = 12.0  # rad/s, for a joint that is not rated lower
 class Reference(Record):
     path: Path  # of the hand, less the drift; or of the joints
     by_posture: bool
+    ends: Annotated[Array, (MAX_VIA_POINTS + 1, 3, 3)]  # the hand's state where each leg ends
+    times: Annotated[Array, (MAX_VIA_POINTS + 1,)]  # at which it does
+    legs: int  # of a reach: one more than its via-points
+    leg: int  # that `path` holds
     drift: Annotated[Array, (3, 3)]  # the position, velocity and acceleration of a moving goal
     drift_time: float  # at which those hold
     horizon: float  # s beyond that for which it keeps moving, and turning
@@ -105,6 +109,10 @@ def advance(reference: Reference, chain: Chain, time: float) -> None:
     if r.by_posture:
         _ask_posture(r, n, time)
     else:
+        while r.leg + 1 < r.legs and time > r.times[r.leg]:
+            start, onset = matrix(r.ends[r.leg]), r.times[r.leg]
+            r.leg += 1
+            aim_through(r.path, start, matrix(r.ends[r.leg]), onset, r.times[r.leg] - onset)
         x, v, a = planned(r, time)
         error, lag = subtract(x, vector(r.pose.hand)), subtract(v, vector(r.motion.hand_velocity))
         _ask(r, n, r.pose.jacobian, 1.0, (error, lag, a), r.motion.hand_acceleration)

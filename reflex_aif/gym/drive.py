@@ -1,5 +1,6 @@
 """The agent drives the motors or the muscles itself, in place of our brain and reflexes."""
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
@@ -24,6 +25,7 @@ from reflex_aif.world.muscular import MuscularWorld
 MAX_TICKS_PER_STEP = 1000
 HALF_REWARD_DISTANCE = 0.05  # m
 HALF_REWARD_ANGLE = math.radians(20)
+HALF_REWARD_FORCE = 0.5  # of the force that is asked for
 _ROUND_OFF = 1e-4  # how far past its bound a wrapper that rescales in float32 may put an action
 _LARGEST = float(np.finfo(np.float32).max)  # noise and pushes leave the senses no real bound
 
@@ -39,7 +41,7 @@ class MotorDrive(Episodes):
 
     The reward is Δt d₀ / (d₀ + d): the step's length in s, weighted by nearness. d is the true
     hand's distance from the target that the agent last saw, and d₀ is `HALF_REWARD_DISTANCE`.
-    An error of orientation adds d₀ to d for each `HALF_REWARD_ANGLE`.
+    Whatever else the target asks adds to d, as `_shortfall` says.
     It is never negative, so ending an episode early never pays.
     """
 
@@ -56,7 +58,8 @@ class MotorDrive(Episodes):
         self.ticks_per_step = int(ticks_per_step)
         self.arm = arm = scene_arm(self.scene)
         self._centre, self._span = _drive_range(arm, max_torque)
-        self._asked = _observable_goals(self.scene)
+        self._asked = {key for target in self.scene.targets for key in target.asks}
+        self._most_via = max(len(target.via or ()) for target in self.scene.targets)
         self.action_space = spaces.Box(-1, 1, self._span.shape)
         first = self._begin(self.scene)
         self.close()
@@ -80,19 +83,40 @@ class MotorDrive(Episodes):
 
     def _take(self, action: Array) -> Step:
         self._held.drive = self._centre + self._span * action
-        simulation, goal, rotation = self._episode, self._held.goal, self._held.rotation
-        began, moving = simulation.time, self._moving_goal
+        simulation, asked = self._episode, copy.copy(self._held)  # the goal that the agent last saw
+        began, moving, world = simulation.time, self._moving_goal, simulation.world
+        before, radius = world.hand_position, self.scene.targets[simulation.target or 0].radius
         info = self._advance(simulation, self.ticks_per_step)
         if moving is not None:
-            goal = moving if (now := self._moving_goal) is None else now
-        info["distance"] = distance = math.dist(simulation.world.hand_position, goal)
+            asked.goal = moving if (now := self._moving_goal) is None else now
+        info["distance"] = math.dist(world.hand_position, asked.goal)
         if info["diverged"]:
             return {k: np.nan_to_num(v) for k, v in self._observe().items()}, 0.0, True, False, info
-        if rotation is not None:
-            angle = angle_between(self.arm.hand_rotation(simulation.world.joint_position), rotation)
-            distance += HALF_REWARD_DISTANCE * angle / HALF_REWARD_ANGLE
-        nearness = HALF_REWARD_DISTANCE / (HALF_REWARD_DISTANCE + distance)
+        if asked.via is self._held.via:
+            self._held.pass_by(before, world.hand_position, radius)
+            asked.via = self._held.via
+        nearness = HALF_REWARD_DISTANCE / (HALF_REWARD_DISTANCE + self._shortfall(asked))
         return self._observe(), (simulation.time - began) * nearness, False, simulation.done, info
+
+    def _shortfall(self, asked: HeldDrive) -> float:
+        """d: the way left to go, by the via-points that are left, and only across a force.
+
+        d₀ is added for each `HALF_REWARD_ANGLE` of the hand's orientation, or of a posture's worst
+        joint, and for each `HALF_REWARD_FORCE` by which a force is off.
+        """
+        world, more = self._episode.world, 0.0
+        route = [world.hand_position, *asked.via, asked.goal]
+        if size := math.hypot(*asked.force):
+            along = asked.force / size
+            route[-1] = asked.goal + along * (along @ (route[-2] - asked.goal))
+            more += abs(float(world.contact_force @ along) / size + 1) / HALF_REWARD_FORCE
+        if asked.posture is not None and "posture" in self._asked:
+            off = (world.joint_position - asked.posture) / self.arm.travel
+            more += abs(off).max() / HALF_REWARD_ANGLE
+        elif asked.rotation is not None:
+            hand = self.arm.hand_rotation(world.joint_position)
+            more += angle_between(hand, asked.rotation) / HALF_REWARD_ANGLE
+        return float(sum(map(math.dist, route, route[1:])) + HALF_REWARD_DISTANCE * more)
 
     @property
     def _episode(self) -> Simulation:
@@ -138,17 +162,17 @@ class MotorDrive(Episodes):
             values["target_rotation"] = np.zeros(9) if wanted is None else wanted.ravel()
         if "velocity" in self._asked:
             values |= self._held.motion
+        if "posture" in self._asked:
+            posture = self._held.posture
+            values["target_is_posture"] = [posture is not None]
+            values["target_posture"] = np.zeros(self.arm.joints) if posture is None else posture
+        if "via" in self._asked:
+            via = self._held.via
+            values["via_left"] = [len(via)]
+            values["target_via"] = np.pad(via.ravel(), (0, 3 * self._most_via - via.size))
+        if "force" in self._asked:
+            values["target_force"] = self._held.force
         return {name: np.array(value, np.float32) for name, value in values.items()}
-
-
-def _observable_goals(scene: Scene) -> set[str]:
-    for i, target in enumerate(scene.targets):
-        for key in target.asks:
-            if key not in ("rpy", "velocity"):
-                raise InputError(
-                    f"targets.{i}.{key} is a goal that no observation shows. Remove it"
-                )
-    return {key for target in scene.targets for key in target.asks}
 
 
 def _drive_range(arm: Arm, max_torque: ArrayLike | None) -> tuple[float, Array]:

@@ -1,13 +1,16 @@
 """What stands in for a controller while an agent drives the arm itself."""
 
+import math
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.solid import frame
 from reflex_aif.compiled import Array
 from reflex_aif.inference.tracking import Tracker
 from reflex_aif.limits import RATE, ticks
-from reflex_aif.protocol import Senses
+from reflex_aif.protocol import Senses, checked_via
 
 
 class HeldDrive:
@@ -20,14 +23,35 @@ class HeldDrive:
         self.goal = arm.hand_position(arm.start)  # for one that moves, its last frame
         self.rotation: Array | None = None
         self.quarry: Tracker | None = None  # while the goal moves
+        self.posture: Array | None = None
+        self.force, self.via = np.zeros(3), checked_via(())  # those points yet to be passed
 
-    def reach(self, target: Array, duration: float, rpy: Array | None = None) -> None:
-        self.goal, self._arrival, self.quarry = target, self._ticks + ticks(duration), None
+    def reach(
+        self,
+        target: Array,
+        duration: float,
+        rpy: Array | None = None,
+        force: ArrayLike = (0, 0, 0),
+        via: ArrayLike = (),
+    ) -> None:
+        self.goal, self._arrival = target, self._ticks + ticks(duration)
         self.rotation = None if rpy is None else frame(rpy=rpy)[:3, :3]
+        self.force, self.via = np.array(force, float), checked_via(via)
+        self.quarry = self.posture = None
 
     def reach_posture(self, q: Array, duration: float) -> None:
-        """The way back from a pose."""
+        """Where no posture is observed, this is the way back from a pose, and is shown as one."""
         self.reach(self._arm.hand_position(q), duration, self._arm.hand_rpy(q))
+        self.posture = q
+
+    def pass_by(self, start: Array, end: Array, radius: float) -> None:
+        """The hand has gone from `start` to `end`. Drop the via-points that it passed in order."""
+        step = end - start
+        while len(self.via):
+            share = np.clip((self.via[0] - start) @ step / (step @ step + 1e-18), 0, 1)
+            if math.dist(start + share * step, self.via[0]) > radius:
+                return
+            self.via = self.via[1:]
 
     def pursue(self, duration: float, rpy: Array | None = None) -> None:
         self.reach(self.goal, duration, rpy)

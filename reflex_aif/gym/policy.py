@@ -15,6 +15,7 @@ from reflex_aif.gym.episodes import Observation
 from reflex_aif.limits import MAX_DELAY, RATE, SLOWEST_RATE, TIME_STEP, ticks
 from reflex_aif.protocol import Senses
 from reflex_aif.scene.schema import CameraSection
+from reflex_aif.scene.seen import show_things
 
 
 class ActiveInferencePolicy:
@@ -34,6 +35,7 @@ class ActiveInferencePolicy:
             drive.arm, rate, **scene.controller.model_dump(exclude_defaults=True)
         )
         self.controller.lesion(**scene.lesions.model_dump())
+        show_things(scene, self.controller)
         delays = scene.proprioception.delay, scene.vision.delay
         self._age, self._seen_age = (ticks(delay) / RATE + (count - 1) / rate for delay in delays)
         if max(self._age, self._seen_age) > MAX_DELAY:
@@ -71,11 +73,17 @@ class ActiveInferencePolicy:
             return
         rotation = observation.get("target_rotation", np.zeros(9)).astype(float).reshape(3, 3)
         rpy = rpy_of(rotation) if rotation.any() else None
-        if not observation.get("target_moves", np.zeros(1))[0]:
-            self.controller.reach(target, max(left, TIME_STEP), rpy)
-            return
-        if renewed:
-            self.controller.pursue(max(left, TIME_STEP), rpy)
-        if moved:
-            age = min(float(observation["target_age"][0]), MAX_DELAY)
-            self.controller.see_target(target, age, self._target_noise)
+        duration, arm, absent = max(left, TIME_STEP), self._env.arm, np.zeros(1)
+        if observation.get("target_is_posture", absent)[0]:
+            posture = observation["target_posture"].astype(float).clip(arm.lower, arm.upper)
+            self.controller.reach_posture(posture, duration)
+        elif observation.get("target_moves", absent)[0]:
+            if renewed:
+                self.controller.pursue(duration, rpy)
+            if moved:
+                age = min(float(observation["target_age"][0]), MAX_DELAY)
+                self.controller.see_target(target, age, self._target_noise)
+        else:
+            count = int(observation.get("via_left", absent)[0])
+            via = observation.get("target_via", absent)[: 3 * count].reshape(-1, 3)
+            self.controller.reach(target, duration, rpy, observation.get("target_force"), via)
