@@ -211,6 +211,37 @@ def test_a_payload_is_shown_beside_the_truth(draw):
     assert believed.get_ydata()[-1] == results.trace["believed_payload"][-1]
 
 
+def test_the_true_load_includes_the_cube_that_is_held(draw):
+    results = reflex_aif.run("pick-and-place", {"task.trials": 2, "world.payload": 1})
+    canvas, (first, second) = draw(results), results.trials["cube_mass"]
+    true = panel(canvas, "Believed load").lines[1].get_ydata()
+    np.testing.assert_allclose(true - 1, [0, first, 0, second, 0, 0])
+    felt = panel(canvas, "mass delivered").lines[0].get_xydata()
+    np.testing.assert_allclose(felt.T, [[first, second], results.trials["felt_mass"]])
+
+
+def test_heft_is_reported_at_every_stage(draw):
+    with reflex_aif.Simulation("heft") as simulation:
+        assert not shows(draw(simulation.results()), "heavy")
+        simulation.step(3000)
+        assert shows(draw(simulation.results()), "Which is heavy")
+        while not simulation.trials_judged:
+            simulation.step(3000)
+        results = simulation.results()
+    canvas = draw(results)
+    assert panel(canvas, "Earnings").lines[0].get_ydata()[-1] == results.summary["earnings"]
+    believed = [line.get_ydata()[-1] for line in panel(canvas, "Which is heavy").lines]
+    np.testing.assert_allclose(believed, results.trials["believed_payoff"][0])
+
+
+def test_what_a_target_asks_for_is_shown_against_its_tolerance(draw):
+    results = reflex_aif.run("press", {"task.trials": 2})
+    canvas = draw(results)
+    np.testing.assert_allclose(panel(canvas, "force").lines[0].get_ydata(), [1, 2])
+    dots = panel(canvas, "turned").collections[0].get_offsets()
+    np.testing.assert_allclose(dots[:, 1], np.degrees(results.trials["orientation_error"]))
+
+
 def test_a_full_page_stays_legible(main_job, draw):
     factors = {"hit_chance": 0.5, "pragmatic": 1e4, "epistemic": 1e-5}
     trials = main_job.trials | {k: factor * main_job.trials[k] for k, factor in factors.items()}

@@ -147,6 +147,44 @@ def test_a_replay_shows_what_the_window_showed(scene):
         np.testing.assert_allclose(now.beliefs, then.beliefs)
 
 
+@pytest.fixture(scope="module")
+def heft():
+    push = {"trial": 1, "time": 0.2, "duration": 0.1, "force": [0, 5, 0]}
+    return aif.run("heft", {"task.trials": 2, "pushes": [push]})
+
+
+def test_trials_of_unequal_length_are_cut_where_they_end(heft):
+    onset, end = heft.trials["onset_time"][1], heft.trace["time"][-1]
+    assert cut(heft, "1").stretches == [pytest.approx((onset - 0.3, end), abs=0.011)]
+    replay = Replay(heft)
+    assert [replay.at(onset + t).trial for t in (-0.31, -0.29)] == [0, 1]
+    assert [replay.at(onset + t).push[1] for t in (0.15, 0.25, 0.35)] == [0, 5, 0]
+
+
+def test_the_heavy_box_is_revealed_only_at_the_end(heft):
+    film, end = Film(heft, Path("unwritten.gif"), None, None), heft.trials["end_time"][1]
+    carried, judged = Replay(heft).at(end - 1), Replay(heft).at(end + 0.1)
+    assert carried.errand.delivering and carried.target == heft.trials["target"][1]
+    assert film.stage.heavy(carried) is None and np.isnan(carried.errand.masses).all()
+    assert film.stage.heavy(judged) == heft.trials["payoff"][1].argmax()
+    np.testing.assert_allclose(judged.beliefs[0], heft.trials["believed_payoff"][1])
+    np.testing.assert_allclose(judged.places[carried.target], judged.errand.destination, atol=5e-3)
+    lifted = heft.trace["time"][np.argmax(heft.trace["cube_held"] >= 0)] + 0.5
+    assert not Replay(heft).at(lifted).errand.delivering
+    for time in (0, lifted, end - 1, end + 0.1):
+        film.frame(time)
+
+
+def test_an_orientation_and_a_via_point_are_drawn_where_they_are():
+    target = {"position": [0.6, 0, 0.8], "rpy": [0, np.pi / 2, 0], "via": [[0.5, 0.1, 0.7]]}
+    results = aif.run("pose", {"task.trials": 1, "targets": [target]})
+    stage = set_stage(results)
+    pieces = stage.pieces(Replay(results).at(0), Camera(np.eye(4), 400, (50, 50)))
+    arrows = [p.pose[:3, 2] for p in pieces if p.mesh is stage.props["arrow"]]
+    np.testing.assert_allclose(arrows, [[1, 0, 0], [0, 0, -1]], atol=1e-9)
+    assert target["via"][0] in [p.pose[:3, 3].tolist() for p in pieces]
+
+
 def test_a_replay_owns_up_to_what_was_not_recorded():
     with aif.Simulation(aif.load_scene("three-targets", {"record.rate": 0.1})) as simulation:
         simulation.step(700)

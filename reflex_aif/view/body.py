@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array, Indices
 from reflex_aif.results import Results
-from reflex_aif.view.measures import belief, beyond_gravity, percentage
+from reflex_aif.view.measures import belief, beyond_gravity, held_mass, percentage
 from reflex_aif.view.reach import Reach, by_kind, joint_units, prediction_errors, thinned
 from reflex_aif.view.style import GREY, INK, PALE, TRUTH, colour, plain_ticks, whole_ticks
 from reflex_aif.view.targets import Targets
@@ -90,17 +90,22 @@ def plot_payload(axes: Axes, results: Results) -> None:
     times, truth = true_payload(results)
     banded = ", 90% band" if "believed_payload_sd" in results.trace else ""
     _plot_belief(axes, results, "payload", 1.0, INK, "believed")
-    axes.step(times, truth, where="post", color=TRUTH, linestyle="--", label="true")
+    axes.step(times, truth, where="post", color=TRUTH, linestyle="--", label="true", zorder=1)
     _frame(axes, f"Believed load{banded}", "Payload (kg)")
 
 
 def true_payload(results: Results) -> tuple[Array, Array]:
-    """The times at which the payload was set, and to what. The last row is the end of the trace."""
+    """The times at which the payload changed, and to what. The last row is the end of the trace."""
     scene, end = results.scene, results.trace["time"][-1]
     changes = sorted(scene.interventions, key=lambda change: change.time)
     steps = [(c.time, c.value) for c in changes if c.key == "world.payload" and c.time <= end]
     steps = [(0.0, scene.world.payload), *steps]
     times, payloads = np.array([*steps, (end, steps[-1][1])], float).T
+    if scene.cubes:
+        time, held = results.trace["time"], results.trace["cube_held"]
+        edges = np.union1d(times, time[1:][np.diff(held) != 0])
+        cubes = held_mass(results, edges, held[time.searchsorted(edges)])
+        return edges, payloads[times.searchsorted(edges, "right") - 1] + cubes
     return times, payloads
 
 
@@ -126,7 +131,8 @@ def _by_trial(axes: Axes, results: Results) -> dict[int, Reach]:
     count = len(results.trials["trial"])
     trials = np.arange(count) if count <= _TRIALS else _early_first(count, _TRIALS)
     _stretch_start(axes, count - 1, "Trial" if count <= _TRIALS else "A sample of trials")
-    reaches = {trial: thinned(results.reach(trial), _REACH_POINTS) for trial in trials.tolist()}
+    most = _CURVE_POINTS if results.scene.cubes else _REACH_POINTS
+    reaches = {trial: thinned(results.reach(trial), most) for trial in trials.tolist()}
     return {trial: reach for trial, reach in reaches.items() if len(reach["time"]) > 1}
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array, Indices
+from reflex_aif.results import Results
 
-_NINETY = 1.645  # standard deviations to each side
+NINETY = 1.645  # standard deviations to each side
 
 
 def beyond_gravity(arm: Arm, trace: Mapping[str, Array]) -> Array:
@@ -23,8 +24,18 @@ def percentage(part: Array, whole: Array) -> float:
     return 100 * float(np.linalg.norm(part)) / (float(np.linalg.norm(whole)) or np.nan)
 
 
-def belief(trace: Mapping[str, Array], cause: str, rows: int | Indices) -> Array:
+def belief(trace: Mapping[str, Array], cause: str, rows: int | slice | Indices) -> Array:
     """The mean at these rows, and a 90% interval's ends. Release 0.1 recorded no spread."""
     mean, spread = trace[f"believed_{cause}"][rows], trace.get(f"believed_{cause}_sd")
-    half = 0.0 if spread is None else _NINETY * spread[rows]
+    half = 0.0 if spread is None else NINETY * spread[rows]
     return np.array([mean, mean - half, mean + half])
+
+
+def held_mass(results: Results, time: Array, held: Array) -> Array:
+    """kg, of the cube that is `held` at each time. It is recorded only when its trial is judged."""
+    scene, trials = results.scene, results.trials
+    masses = trials["cube_mass"][:, None] + 0 * trials["payoff"]
+    if scene.heft and scene.cubes:
+        masses = np.take(scene.cubes.mass, trials["payoff"].astype(int))
+    masses = np.pad(masses, ((0, 1), (0, 0)), constant_values=np.nan)
+    return np.where(held < 0, 0, masses[trials["end_time"].searchsorted(time), held.astype(int)])

@@ -11,17 +11,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reflex_aif.arm.model import Arm
+from reflex_aif.arm.solid import frame_turned
 from reflex_aif.chooser import VALUE_UNITS
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import simulated_arm
-from reflex_aif.view import bandit, body, choosing, reach, run
+from reflex_aif.view import bandit, body, carrying, choosing, reach, run
 from reflex_aif.view.arm import plot_arm
 from reflex_aif.view.learning import learning_panels
 from reflex_aif.view.muscles import plot_excitation
 from reflex_aif.view.reach import Reach
 from reflex_aif.view.style import figure
 from reflex_aif.view.targets import Targets, describe_targets
-from reflex_aif.view.things import thing_shapes
+from reflex_aif.view.things import Shape, thing_shapes
 from reflex_aif.world.hardware import hardware_of
 
 Panel = Callable[[Axes], None]
@@ -42,7 +43,7 @@ def draw_report(canvas: Figure, results: Results) -> None:
     with results.as_simulated() as simulated:
         arm = simulated_arm(simulated.scene)
     targets = describe_targets(results, arm)
-    close_up, clock = _close_up(results)
+    close_up, onset, clock = _close_up(results)
     page, *task = _task_panels(results, arm, targets, close_up)
     details = _reach_panels(results, arm, close_up)
     curves = []
@@ -55,7 +56,10 @@ def draw_report(canvas: Figure, results: Results) -> None:
             partial(body.plot_error_by_trial, results=results, arm=arm, targets=targets),
             partial(body.plot_reflex_share, results=results, arm=arm),
         ]
-    if len(close_up["time"]) > 1 and not _chooses(results):
+    within, carried = _cube_panels(results, targets, close_up, onset)
+    if results.scene.cubes:
+        details, task = [*details, *within], [*within, *carried, *task]
+    elif len(close_up["time"]) > 1 and not _chooses(results):
         details = [*details, speed := partial(reach.plot_hand_speed, reach=close_up)]
         task.append(speed)
     themes = [task, curves, moving, _body_panels(results, arm)]
@@ -77,14 +81,22 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
     hand = close_up["hand_position"]
     posture = close_up["joint_position"][-1] if len(hand) else arm.start
     things = thing_shapes(scene, arm)
+    if scene.cubes and len(hand):
+        poses = map(frame_turned, close_up["cube_position"][-1], close_up["cube_quaternion"][-1])
+        things += [Shape(pose, np.full(3, scene.cubes.size)) for pose in poses]
     panels: list[Panel] = [lambda axes: plot_arm(axes, arm, posture, targets, notes, hand, things)]
     paths = partial(run.plot_hand_paths, home=arm.hand_position(arm.start), targets=targets)
     chosen, names = trials["target"], targets.names
     if not len(chosen):
         return [*panels, partial(paths, paths=[(None, hand)])] if len(hand) else panels
     paths = partial(paths, paths=run.sample_paths(results))
+    errors = [
+        partial(run.plot_errors, results=results, targets=targets, column=column)
+        for column in run.ERRORS
+        if np.isfinite(trials.get(column, np.nan)).any()
+    ]
     if not _chooses(results):
-        return [*panels, paths, lambda axes: run.plot_endpoint_errors(axes, results, targets)]
+        return [*panels, *errors] if scene.cubes else [*panels, paths, *errors]
     units = VALUE_UNITS.get(results.rule, "rewards")
     body = partial(choosing.plot_body_belief, results=results, targets=targets)
     about_body = {
@@ -108,7 +120,27 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
         ),
         *(partial(body, column=column) for column, shown in about_body.items() if shown),
         *([paths] if scene.jumps or scene.hints or not _learns_over_trials(results) else []),
+        *(errors if scene.cubes else errors[1:]),
     ]
+
+
+def _cube_panels(
+    results: Results, targets: Targets, close_up: Reach, onset: float
+) -> tuple[list[Panel], list[Panel]]:
+    """Those within the trial that is shown in detail, and those across trials."""
+    within: list[Panel] = []
+    across, heft = [], results.scene.heft
+    if "cube_held" in close_up and len(close_up["time"]) > 1:
+        if heft:
+            within.append(partial(carrying.plot_chances, reach=close_up, targets=targets))
+        if "believed_payload" in close_up:
+            load = partial(carrying.plot_felt_load, results=results, reach=close_up, onset=onset)
+            within.append(load)
+    if heft and len(results.trials["trial"]):
+        across += [carrying.plot_lifts, carrying.plot_earnings]
+    if np.isfinite(results.trials.get("felt_mass", np.nan)).any():
+        across.append(carrying.plot_felt_masses)
+    return within, [partial(plot, results=results) for plot in across]
 
 
 def _note(results: Results, target: int) -> str:
@@ -169,33 +201,34 @@ def _learns_over_trials(results: Results) -> bool:
     return several and "believed_rotor_inertia" in results.trace
 
 
-def _close_up(results: Results) -> tuple[Reach, str]:
-    """The stretch of trace to show in detail, and the label of its time axis.
+def _close_up(results: Results) -> tuple[Reach, float, str]:
+    """The stretch of trace to show in detail, its onset, and the label of its time axis.
 
     It is the first reach with a push, jump or hint, or else the first that has a sample.
-    With no finished trial it is all that was recorded.
+    In heft it is the first with the most lifts. With no finished trial it is all that was recorded.
     """
     trials, time = results.trials, results.trace["time"]
     if len(trials["trial"]):
         first, last = (np.searchsorted(time, trials[k]) for k in ("onset_time", "end_time"))
         events = (*results.scene.pushes, *results.scene.jumps, *results.scene.hints)
         pushed = [event.trial for event in events if event.trial < len(first)]
-        trial = min(pushed, default=int(np.argmax(last > first)))
+        lifts = trials.get("lifts", 0)
+        trial = min(pushed, default=int(np.argmax((last > first) * (1 + lifts))))
         trace, onset = results.reach(trial), trials["onset_time"][trial]
-        clock = f"Time into the reach of trial {trial} (s)"
+        clock = f"Time into {'' if results.scene.cubes else 'the reach of '}trial {trial} (s)"
     else:
         trace, onset, clock = results.trace, 0.0, "Time since the run began (s)"
     trace = reach.thinned(trace, _REACH_POINTS)
     sound = np.isfinite(np.hstack([trace["joint_position"], trace["hand_position"]])).all(axis=1)
     trace = {name: signal[sound] for name, signal in trace.items()}
-    return trace | {"time": trace["time"] - onset}, clock
+    return trace | {"time": trace["time"] - onset}, onset, clock
 
 
 def _chooses(results: Results) -> bool:
+    """Whether it learnt, over trials, which target pays."""
     scene = results.scene
-    return (
-        len(scene.targets) > 1 and scene.task.order == "choose" and results.trials["hit"].size > 0
-    )
+    free = len(scene.targets) > 1 and scene.task.order == "choose"
+    return free and not scene.heft and results.trials["hit"].size > 0
 
 
 def _grid(canvas: Figure, themes: list[list[Panel]]) -> list[Axes]:
@@ -231,6 +264,12 @@ def _headline(results: Results) -> str:
     if not done:
         return f"{ending} before any trial finished"
     text = f"{summary['hits']:,} of {_counted(done, 'reach', 'reaches')} hit the target"
+    if results.scene.cubes:
+        noun = "the heavy box" if results.scene.heft else "the cube"
+        text = f"{summary['hits']:,} of {_counted(done, 'trial', 'trials')} put {noun} in its place"
+    if results.scene.heft:
+        lifts = _counted(summary["lifts"], "lift", "lifts")
+        text += f", earning {summary['earnings']:,.2f} after {lifts}"
     if _chooses(results):
         text += f", earning {_counted(summary['rewards'], 'reward', 'rewards')}"
     if results.status == "finished":
@@ -243,13 +282,17 @@ def _byline(results: Results, arm: Arm, close_up: Reach) -> str:
     ours = results.controller == "ActiveInference"
     mover = "predictions and reflexes" if ours else results.controller
     parts = [f"An arm of {_counted(arm.joints, 'joint', 'joints')}, moved by {mover}."]
-    if _chooses(results):
-        rule = "expected free energy" if results.rule == "efe" else f"the {results.rule} rule"
+    rule = "expected free energy" if results.rule == "efe" else f"the {results.rule} rule"
+    if scene.heft:
+        parts.append(f"It decides by {rule} when to lift a box and when to deliver.")
+    elif _chooses(results):
         parts.append(f"It picks among {len(scene.targets):,} targets by {rule}.")
     if error is not None:
         millimetres = np.format_float_positional(1e3 * error, 2, fractional=False, trim="-")
         millimetres = millimetres if error >= 1e-6 else "under 0.001"
-        parts.append(f"The mean endpoint error is {millimetres} mm.")
+        parts.append(
+            f"The mean {'placement' if scene.cubes else 'endpoint'} error is {millimetres} mm."
+        )
         if len(close_up["time"]) < 2:
             parts.append("Raise record.rate to see the movement.")
     if results.failure:

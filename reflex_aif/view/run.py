@@ -1,5 +1,6 @@
 """Pictures of a whole run: where the hand went, and how near it came."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.collections import LineCollection
 
 from reflex_aif.compiled import Array
 from reflex_aif.results import Results
+from reflex_aif.scene.target import Target
 from reflex_aif.view.arm import frame, label_point
 from reflex_aif.view.reach import thinned
 from reflex_aif.view.style import INK, plain_ticks, whole_ticks
@@ -16,6 +18,13 @@ from reflex_aif.view.targets import Targets
 _PATHS = 100
 _PATH_POINTS = 200
 _MARKS = 1000
+# For each column that a trial is judged by: the title, the label, and the factor from SI.
+ERRORS = {
+    "endpoint_error": ("How near each reach ended", "Endpoint error (mm)", 1e3),
+    "orientation_error": ("How well the hand was turned", "Orientation error (°)", 180 / np.pi),
+    "via_error": ("How near the via-points were passed", "Largest gap (mm)", 1e3),
+    "force_error": ("How well the force was met", "Force error (N)", 1.0),
+}
 
 
 def sample_paths(results: Results) -> list[tuple[int, Array]]:
@@ -63,26 +72,37 @@ def plot_hand_paths(
     axes.set(title="Hand paths (dotted is straight)", xlabel=f"{across} (cm)", ylabel=f"{up} (cm)")
 
 
-def plot_endpoint_errors(axes: Axes, results: Results, targets: Targets) -> None:
+def plot_errors(axes: Axes, results: Results, targets: Targets, column: str) -> None:
     """A dot for each trial. In a long run, a dot is the worst trial of its stretch."""
-    error, chosen = 1e3 * results.trials["endpoint_error"], results.trials["target"]
+    title, label, factor = ERRORS[column]
+    if results.scene.cubes:
+        title, label = "How near each cube was put", "Placement error (mm)"
+    error, chosen = factor * results.trials[column], results.trials["target"]
     stretches = np.array_split(np.arange(len(error)), min(len(error), _MARKS))
-    rows = np.array([stretch[np.argmax(error[stretch])] for stretch in stretches])
+    rows = np.array([stretch[np.argmax(np.nan_to_num(error[stretch]))] for stretch in stretches])
     inks = [targets.colours[i] for i in chosen[rows]]
     axes.scatter(rows, error[rows], 40 if len(rows) <= 30 else 10, inks, clip_on=False)
-    radii = 1e3 * np.unique([target.radius for target in results.scene.targets])
-    if len(radii) == 1:
-        axes.axhline(radii[0], color=INK, linestyle="--", linewidth=1)
-        more = any(target.asks for target in results.scene.targets)
-        words = f"a hit {'must be' if more else 'is'} below the dashes"
-        axes.text(1, 1, words, transform=axes.transAxes, ha="right", va="top")
+    limits = factor * np.array([_limit(target, column) for target in results.scene.targets])
+    if np.ptp(limits):
+        axes.plot(rows, np.where(error >= 0, limits[chosen], np.nan)[rows], "_", color=INK, ms=12)
+    else:
+        axes.axhline(limits[0], color=INK, linestyle="--", linewidth=1)
+    more = results.scene.heft or any(target.asks for target in results.scene.targets)
+    words = f"a hit {'must be' if more else 'is'} below the dashes"
+    axes.text(1, 1, words, transform=axes.transAxes, ha="right", va="top")
     # Linear near zero, since a perfect reach has no logarithm.
-    linear = 10 ** np.floor(np.log10(max(min(error.min(), radii[0]), 1e-4)))
+    linear = 10 ** np.floor(np.log10(max(min(np.nanmin(error), limits.min()), 1e-4)))
     axes.set_yscale("symlog", linthresh=linear, linscale=0.5)
-    most = max(error.max(), radii[-1])
+    most = max(np.nanmax(error), limits.max())
     top = 2 * most * max(most / linear, 1) ** 0.15  # with room for the words
     axes.set(ylim=(0, top), xlim=(-0.5, len(error) - 0.5))
     plain_ticks(axes.yaxis)
     whole_ticks(axes.xaxis)
     x_label = "Trial" if len(rows) == len(error) else "Trial (the worst of each stretch)"
-    axes.set(title="How near each reach ended", xlabel=x_label, ylabel="Endpoint error (mm)")
+    axes.set(title=title, xlabel=x_label, ylabel=label)
+
+
+def _limit(target: Target, column: str) -> float:
+    force = target.force_tolerance * math.hypot(*target.force or ())
+    limits = {"orientation_error": math.radians(target.tolerance_deg), "force_error": force}
+    return limits.get(column, target.radius)

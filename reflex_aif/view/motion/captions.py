@@ -5,13 +5,14 @@ import functools
 import numpy as np
 from PIL.Image import Image
 
-from reflex_aif.view.motion.moment import LOOK_AHEAD, Moment
+from reflex_aif.view.motion.moment import LOOK_AHEAD, Errand, Moment
 from reflex_aif.view.motion.pieces import Box, Camera, Card, Colour
 from reflex_aif.view.motion.sheet import (
     CURSOR,
     FAINT,
     GHOST,
     GROUND,
+    HEAVY,
     PANEL,
     PUSH,
     TEXT,
@@ -30,7 +31,9 @@ _HEADROOM = 16
 def header(stage: Stage, moment: Moment, aside: str, width: float, scale: float) -> Card:
     """`aside` goes in the corner, before the count of rewards."""
     title: Words = ((f"Trial {moment.trial}:  ", TEXT),)
-    if moment.target is not None:
+    if moment.errand and (words := _errand(stage, moment, moment.errand)):
+        title += words
+    elif moment.target is not None:
         name = stage.names[moment.target]
         title += (("reaching for ", TEXT), (name, stage.colours[moment.target]))
     elif moment.outcome == "cut short":
@@ -48,7 +51,14 @@ def header(stage: Stage, moment: Moment, aside: str, width: float, scale: float)
     if "cursor_position" in moment.recent:
         cursor = ("Dot: ", CURSOR), ("the cursor that it sees", FAINT)
         keys = [(*keys[0], ("     ", FAINT), *cursor) if keys else cursor]
-    if stage.chooses:
+    score = f"Rewards: {moment.rewards:,}" if stage.chooses else ""
+    if (heft := stage.scene.heft) and moment.errand:
+        rules = f"The heavy box pays 1 at the goal. A lift to feel a box costs {heft.lift_cost:g}"
+        keys.insert(0, ((rules, TEXT),))
+        score = f"Earned: {moment.rewards - heft.lift_cost * moment.errand.lifts.sum():,.2f}"
+    elif any(target.rpy for target in stage.scene.targets) and not stage.chooses:
+        keys.append((("Arrows: ", TEXT), ("where the hand's z (long) and x should point", FAINT)))
+    elif stage.chooses and not moment.errand:
         meanings = {
             "Ball": "believed payoff",
             "Halo": "what it might yet pay",
@@ -56,8 +66,20 @@ def header(stage: Stage, moment: Moment, aside: str, width: float, scale: float)
         }
         pairs = [((f"{k}: ", TEXT), (f"{v}     ", FAINT)) for k, v in meanings.items()]
         keys.append(tuple(words for pair in pairs for words in pair))
-    score = f"Rewards: {moment.rewards:,}" if stage.chooses else ""
     return Card(_header(title, tuple(keys), aside, score, width, scale), 0, 0)
+
+
+def _errand(stage: Stage, moment: Moment, errand: Errand) -> Words:
+    """What is being done with the cubes, or nothing where the words for a reach will do."""
+    if (heavy := stage.heavy(moment)) is not None:
+        verdict = (", and paid", TEXT) if moment.outcome == "paid" else (": a miss", PUSH)
+        return (stage.names[heavy], stage.colours[heavy]), (" was heavy", HEAVY), verdict
+    if moment.target is not None:
+        verb = "delivering " if errand.delivering else "feeling the weight of "
+        return (verb, TEXT), (stage.names[moment.target], stage.colours[moment.target])
+    if moment.outcome or not moment.reach[0] <= moment.time < moment.reach[1]:
+        return ()
+    return (("which box is heavy?" if stage.scene.heft else "fetching a cube", TEXT),)
 
 
 def below_labels(box: Box, scale: float) -> Box:
@@ -68,10 +90,15 @@ def below_labels(box: Box, scale: float) -> Box:
 
 def labels(stage: Stage, moment: Moment, camera: Camera, box: Box, scale: float) -> list[Card]:
     """Each name goes on the side of its target that hides no other name and fewest targets."""
+    names = stage.names
+    if stage.scene.heft:
+        names = [f"{chance:.0%}" for chance in moment.beliefs[0]]
     marks = [
-        (moment.places[i], stage.clearance(moment, i), stage.names[i], stage.colours[i])
+        (moment.places[i], stage.clearance(moment, i), names[i], stage.colours[i])
         for i in stage.labelled(moment)
     ]
+    if moment.errand and not moment.errand.delivering:
+        marks.append((moment.errand.destination, stage.cube_size, "goal", TEXT))
     if force := float(np.linalg.norm(moment.push)):
         tip = stage.hand(moment) + stage.arrow(moment)
         marks.append((tip, 0.04 * stage.arm.length, f"push {plain(force)} N", PUSH))
@@ -86,6 +113,7 @@ def labels(stage: Stage, moment: Moment, camera: Camera, box: Box, scale: float)
         image = _label(text, ink, scale)
         gap = radius * camera.focal / camera.depth(place) + 6 * scale
         across, down = gap + image.width / 2, gap + image.height / 2
+        down *= -1 if moment.errand else 1  # the tool comes from above
         sides = [
             Card(image, round(x + dx - image.width / 2), round(y + dy - image.height / 2))
             for dx, dy in ((0, -down), (0, down), (across, 0), (-across, 0))

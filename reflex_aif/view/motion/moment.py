@@ -1,23 +1,37 @@
 """What a frame shows, read from a run's results."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv
 
+from reflex_aif.arm.solid import frame_turned
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
 from reflex_aif.limits import RATE, ticks
 from reflex_aif.results import Results
 from reflex_aif.scene.events import Hint
+from reflex_aif.view.measures import held_mass
 
 LOOK_AHEAD = 0.15  # s by which the ghost leads: at the present belief, the arm would hide it
-PLOT_SPAN = 4.0  # s
+_SPAN, _HEFT_SPAN = 4.0, 14.0  # s that are plotted; the second holds several lifts
 _PLOT_POINTS = 200
 _TRAIL_SPACING, _TRAIL_BEADS = 0.03, 30  # s between beads, so that their gaps show the speed
+_CARRIED = 0.01  # m along the table, beyond which a cube has left its place
 _EARLY = 1e-6  # s, against rounding in times that are whole milliseconds
+
+
+class Errand(NamedTuple):
+    """How a trial with cubes stands."""
+
+    start: float  # s, when the cubes were laid
+    frames: list[Array]  # 4×4, of each cube
+    destination: Array
+    delivering: bool  # a cube has left its place
+    masses: Array  # kg, truly held at each recent sample; NaN where that is not to be shown
+    lifts: Array  # of each trial that has been judged
 
 
 @dataclass(frozen=True)
@@ -29,7 +43,7 @@ class Moment:
     cursor: Array | None  # where the human arm's hand is shown, unless it is hidden
     trail: Array  # the hand's recent positions, oldest first
     places: Array  # of the targets
-    target: int | None  # that the hand is going to, or is at
+    target: int | None  # that the hand is going to or is at, or the cube that it has taken
     beliefs: Array  # of each target's payoff, in rows: the mean, and a 90% interval's ends
     payoffs: Array | None  # the truth, at the last outcome
     outcome: str  # of this trial: "miss", "hit", "paid", "cut short", or nothing yet
@@ -38,6 +52,8 @@ class Moment:
     payload: float  # kg, the truth
     reach: tuple[float, float]  # s: when the latest reach began, and when it is judged
     recent: dict[str, Array]  # the trace's last few seconds
+    span: float  # s, how many
+    errand: Errand | None
 
 
 def chooser_beliefs(chooser: Any) -> dict[str, Array]:
@@ -69,25 +85,31 @@ def check_trace(results: Results, joints: int) -> None:
         )
 
 
+def trial_starts(results: Results) -> Array:
+    """s: when each judged trial began, and then when the last of them was over."""
+    back = ticks(results.scene.task.back_after)
+    return np.append(0, (RATE * results.trials["end_time"]).round() + back) / RATE
+
+
 def run_length(results: Results) -> float:
     """s: to the end of the scene, or to the last record of a run that was cut short."""
-    task = results.scene.task
     if results.status == "finished":
-        return task.trials * task.trial_ticks / RATE
+        return float(trial_starts(results)[-1])
     return float(results.trials["end_time"].max(initial=results.trace["time"][-1]))
 
 
 def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Moment:
     """The run at `time`. `prior` is what was believed of the payoffs before any outcome."""
     scene, trials, trace = results.scene, results.trials, results.trace
-    task, tick = scene.task, ticks(time)
-    trial = min(tick // task.trial_ticks, task.trials - 1)
-    onset = (trial * task.trial_ticks + ticks(task.hold_time)) / RATE
-    end = onset + task.judged_after
+    task, starts = scene.task, trial_starts(results)
+    trial = min(int(starts.searchsorted(time + _EARLY)), task.trials) - 1
+    onsets = np.append(trials["onset_time"], starts[-1] + task.hold_time)
+    ends = np.append(trials["end_time"], onsets[-1] + task.judged_after)
+    onset, end = onsets[trial], ends[trial]
     judged = int(np.searchsorted(trials["end_time"], time + _EARLY))
     last = {name: values[judged - 1] for name, values in trials.items()} if judged else {}
 
-    places, push, payload = _world_at(results, time)
+    places, push, payload = _world_at(results, time, onsets)
     target = None
     if onset - _EARLY <= time and judged <= trial < len(trials["trial"]):
         target = _target_at(results, trial, time - onset)
@@ -109,12 +131,13 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
         outcome, hints = "paid" if last["reward"] else "hit" if last["hit"] else "miss", []
     elif onset - _EARLY <= time and target is None:  # the run ended before this reach was judged
         outcome = "cut short"
-    waiting = task.trial_ticks / RATE if time < onset else 0.0
+    latest = max(trial - int(time < onset), 0)
     beads = _TRAIL_SPACING * (time // _TRAIL_SPACING - np.arange(_TRAIL_BEADS)[::-1])
-    first, after = np.searchsorted(trace["time"], [time - PLOT_SPAN, time + _EARLY])
-    stride = max(round(PLOT_SPAN * scene.record.rate / _PLOT_POINTS), 1)
+    span = _HEFT_SPAN if scene.heft else _SPAN
+    first, after = np.searchsorted(trace["time"], [time - span, time + _EARLY])
+    stride = max(round(span * scene.record.rate / _PLOT_POINTS), 1)
     rows = slice(first + -first % stride, after, stride)
-    return Moment(
+    moment = Moment(
         time,
         trial,
         posture=_between(trace, "joint_position", time),
@@ -129,8 +152,36 @@ def moment_at(results: Results, time: float, prior: Mapping[str, Array]) -> Mome
         rewards=int(trials["reward"][:judged].sum()),
         push=push,
         payload=payload,
-        reach=(onset - waiting, end - waiting),
+        reach=(onsets[latest], ends[latest]),
         recent={name: signal[rows] for name, signal in trace.items()},
+        span=span,
+        errand=None,
+    )
+    return _with_cubes(moment, results, judged, starts[trial]) if scene.cubes else moment
+
+
+def _with_cubes(moment: Moment, results: Results, judged: int, start: float) -> Moment:
+    """The cubes take the targets' place. Which box is heavy stays hidden until the judgement."""
+    trace, recent, heft = results.trace, moment.recent, results.scene.heft
+    now = int(trace["time"].searchsorted(moment.time + _EARLY)) - 1
+    laid = min(trace["time"].searchsorted(start - _EARLY), now)
+    positions, held = trace["cube_position"], int(trace["cube_held"][now])
+    moved = np.linalg.norm((positions[now] - positions[laid])[:, :2], axis=1)
+    delivering = bool(moved.max() > _CARRIED)
+    target = held if held >= 0 else int(moved.argmax()) if delivering else None
+    masses = held_mass(results, recent["time"], recent["cube_held"])
+    hidden = bool(heft) and judged <= moment.trial
+    masses[:] = np.nan if hidden else masses
+    places = _between(trace, "cube_position", moment.time) if held >= 0 else positions[now]
+    frames = list(map(frame_turned, places, trace["cube_quaternion"][now]))
+    lifts = results.trials["lifts"][:judged]
+    return replace(
+        moment,
+        places=places,
+        target=None if judged > moment.trial else target,
+        beliefs=np.tile(trace["believed_payoff"][now], (3, 1)) if heft else moment.beliefs,
+        payoffs=None if hidden else moment.payoffs,
+        errand=Errand(start, frames, trace["destination"][now], delivering, masses, lifts),
     )
 
 
@@ -148,9 +199,9 @@ def _target_at(results: Results, trial: int, since_onset: float) -> int:
     return int(results.trials["target" if hinted else "first_target"][trial])
 
 
-def _world_at(results: Results, time: float) -> tuple[Array, Array, float]:
+def _world_at(results: Results, time: float, onsets: Array) -> tuple[Array, Array, float]:
     """The targets' positions, the push and the payload, from the scene's script."""
-    scene, task = results.scene, results.scene.task
+    scene = results.scene
     done = sorted(scene.interventions, key=lambda change: change.time)
     latest = {change.key: change for change in done if change.time <= time + _EARLY}
     values: dict[str, Any] = {key: change.value for key, change in latest.items()}
@@ -160,7 +211,7 @@ def _world_at(results: Results, time: float) -> tuple[Array, Array, float]:
             places[change.target] = values[key]
     push = np.array(values.get("push", (0, 0, 0)), float)
     for event in scene.pushes:
-        start = event.trial * task.trial_ticks / RATE + task.hold_time + event.time
+        start = onsets[event.trial] + event.time if event.trial < len(onsets) else np.inf
         if start <= time < start + event.duration:
             push += event.force
     return places, push, values.get("world.payload", scene.world.payload)

@@ -70,10 +70,10 @@ class Live:
             outcome="" if moment.outcome == "cut short" else moment.outcome,  # it is under way
             posture=run.world.joint_position,
             ghost=brain.anticipate(LOOK_AHEAD) if brain else None,
-            places=run.target_positions,
-            target=run.target,
             beliefs=with_intervals(beliefs),
         )
+        if not moment.errand:
+            moment = replace(moment, places=run.target_positions, target=run.target)
         parameters = brain.parameters.model_dump() if brain else {}
         values = {f"controller.{key}": value for key, value in parameters.items()}
         return moment, values | {"world.payload": moment.payload}

@@ -1,13 +1,16 @@
 """The live plots beside the arm: beliefs, prediction errors, the reflexes and free energy."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from PIL.Image import Image
 
+from reflex_aif.brain.causes.load import TAKING
 from reflex_aif.compiled import Array
+from reflex_aif.scene.cubes import CubesSection
 from reflex_aif.view.measures import belief, beyond_gravity, percentage
-from reflex_aif.view.motion.moment import PLOT_SPAN, Moment
+from reflex_aif.view.motion.moment import Errand, Moment
 from reflex_aif.view.motion.pieces import Colour
 from reflex_aif.view.motion.sheet import (
     FAINT,
@@ -29,6 +32,7 @@ _AXIS = _LEFT + 56
 _NAME_ROOM = 150
 _CAUSE_WIDTHS = 122, 122, 35, 35
 _SMALL_ERROR = 0.2  # degrees or cm. No axis is finer, or mere noise would fill it
+_EMPTY_SAMPLES = 9  # before a grasp, which give the empty hand's payload
 _FIRST_JOINT, _LAST_JOINT = (176, 120, 255), (255, 214, 102)
 _ENERGY, _REFLEX = (255, 140, 130), (255, 170, 80)
 
@@ -41,12 +45,14 @@ def draw_plots(stage: Stage, moment: Moment, height: float, scale: float) -> Ima
     plots: Sequence[Callable[[Sheet, Span, Stage, Moment], None]] = [_torques, _speeds]
     if "free_energy" in recent:
         wanted = {
-            _body: "believed_lag" in recent or not stage.chooses,
+            _load: bool(moment.errand),
+            _body: not moment.errand and ("believed_lag" in recent or not stage.chooses),
             _errors: True,
             _reflexes: "reflex_torque" in recent,
             _free_energy: True,
         }
-        plots = [plot for plot in wanted if wanted[plot]][: 3 if stage.chooses else 4]
+        room = 1 if stage.scene.heft else 3 if stage.chooses or moment.errand else 4
+        plots = [plot for plot in wanted if wanted[plot]][:room]
     top = 12.0
     if stage.chooses:
         row = np.clip((height / 4 - 40) / max(len(stage.featured(moment)), 3), 20, 32)
@@ -57,16 +63,19 @@ def draw_plots(stage: Stage, moment: Moment, height: float, scale: float) -> Ima
     each = (height - top - 20) / max(len(plots), 1)
     for i, plot in enumerate(plots):
         plot(sheet, (top + i * each, top + (i + 1) * each), stage, moment)
-    sheet.text(_AXIS, height - 18, f"{PLOT_SPAN:g} s ago", 12, FAINT)
+    sheet.text(_AXIS, height - 18, f"{moment.span:g} s ago", 12, FAINT)
     sheet.text(_RIGHT, height - 18, f"now, {moment.time:.2f} s", 12, FAINT, align=1)
     return sheet.finish()
 
 
 def _payoffs(sheet: Sheet, top: float, row: float, stage: Stage, moment: Moment) -> float:
     """A dot for each believed payoff, in a bar for its 90% interval. Returns where it ends."""
-    sheet.text(_LEFT, top + 14, "Believed payoff", 16, bold=True)
+    title = "Believed chance of being heavy" if stage.scene.heft else "Believed payoff"
+    sheet.text(_LEFT, top + 14, title, 16, bold=True)
     if moment.payoffs is not None:
-        sheet.text(_RIGHT, top + 14, "▾ the truth", 12, FAINT, align=1)
+        sheet.text(
+            _RIGHT, top + 14, "▾ truth" if stage.scene.heft else "▾ the truth", 12, FAINT, align=1
+        )
     featured = stage.featured(moment)
     widest = max(text_width(stage.names[i], 14) for i in featured)
     left, right = _LEFT + min(widest, _NAME_ROOM) + 18, _RIGHT - 48
@@ -112,6 +121,37 @@ def _body(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
         sheet.line([(left, bottom + 5), (left + width, bottom + 5)], RULE)
         sheet.text(left + width / 2, bottom + 15, name, 12, FAINT, align=0.5)
         left += width + 14
+
+
+def _load(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
+    """For each grasp of this trial, by how much the believed payload rose."""
+    recent, errand, heft = moment.recent, cast(Errand, moment.errand), bool(stage.scene.heft)
+    time, held = recent["time"], recent["cube_held"].astype(int)
+    least, most = cast(CubesSection, stage.scene.cubes).mass
+    scale = (max(least - 0.25 * most, 0), 1.25 * most), (span[1] - 12, span[0] + 54)
+    for mass, name in ((least, "light"), (most, "heavy")):
+        level = float(np.interp(mass, *scale))
+        sheet.line([(_AXIS, level), (_RIGHT, level)], FAINT)
+        sheet.text(_AXIS - 6, level, f"{mass:.3g} kg", 14, FAINT, align=1)
+        sheet.text(_AXIS - 6, level - 17, name * heft, 14, align=1)
+    reading = ""
+    for grasp in np.split(np.arange(len(held)), np.flatnonzero(np.diff(held)) + 1)[1:]:
+        rows = grasp[time[grasp] > max(time[grasp[0]] + TAKING, errand.start)]
+        if len(rows) < 2 or held[rows[0]] < 0:
+            continue
+        empty = np.median(recent["believed_payload"][: grasp[0]][-_EMPTY_SAMPLES:])
+        felt, ink = belief(recent, "payload", rows) - empty, stage.colours[held[rows[0]]]
+        x, levels = _across(moment)[rows], np.interp([*felt, errand.masses[rows]], *scale)
+        mean, low, high, true = (np.column_stack([x, y]) for y in levels)
+        sheet.area([*low, *high[::-1]], blend(ink, PANEL, 0.35))
+        sheet.line(mean, ink, 3)
+        if np.isfinite(true).all():
+            sheet.line(true, TEXT, 3)
+        if rows[-1] == len(held) - 1:
+            reading = f"{felt[0, -1]:z.2f} ± {felt[2, -1] - felt[0, -1]:.2f} kg"
+    _title(sheet, span, "Felt weight", reading, TEXT)
+    key = "90% band; white is the truth" + ", shown at the end" * heft
+    sheet.text(_LEFT, span[0] + 33, key, 12, FAINT)
 
 
 def _errors(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
@@ -177,6 +217,10 @@ def _title(sheet: Sheet, span: Span, title: str, reading: str, ink: Colour) -> N
     sheet.text(_RIGHT, span[0] + 14, reading, 15, ink, align=1)
 
 
+def _across(moment: Moment) -> Array:
+    return _RIGHT + (_RIGHT - _AXIS) * (moment.recent["time"] - moment.time) / moment.span
+
+
 def _curves(
     sheet: Sheet,
     span: Span,
@@ -202,7 +246,7 @@ def _curves(
         sheet.text(_AXIS - 6, level, label, 12, FAINT, align=1)
     if len(values) < 2:
         return
-    x = _RIGHT + (_RIGHT - _AXIS) * (moment.recent["time"] - moment.time) / PLOT_SPAN
+    x = _across(moment)
     for column, ink in zip(values.T, inks, strict=True):
         points = np.column_stack([x, zero - height * column / limit])
         if len(inks) == 1:

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reflex_aif.limits import RATE
 from reflex_aif.results import Results
 from reflex_aif.view.motion.checks import check_speed, parse_trials
-from reflex_aif.view.motion.moment import run_length
+from reflex_aif.view.motion.moment import run_length, trial_starts
 
 _WHOLE_RUN = 22.0  # s: a run no longer than this is shown whole
 _EXCERPT = 13.0  # s of a longer one
@@ -48,17 +47,18 @@ class Reel:
 def cut(results: Results, trials: str | None = None, speed: float | None = None) -> Reel:
     """By default a long run gives its first and last few trials, to show what was learnt."""
     check_speed(speed)
-    each, length = results.scene.task.trial_ticks / RATE, run_length(results)
-    count = max(math.ceil(length / each - 1e-9), 1)
+    starts, length = trial_starts(results), run_length(results)
+    count = max(int(starts.searchsorted(length - 1e-9)), 1)
+    edges = [*starts[:count].tolist(), length]
     if trials is not None:
         spans = parse_trials(trials, count)
     elif length <= _WHOLE_RUN or count <= 2:
         spans = [range(count)]
     else:
-        few = max(int(_EXCERPT / each), 2)
+        few = max(int(_EXCERPT * count / length), 2)
         last = max(few // 3, 1)
         spans = [range(few - last), range(count - last, count)]
-    stretches = [(span.start * each, min(span.stop * each, length)) for span in spans]
+    stretches = [(edges[span.start], edges[span.stop]) for span in spans]
     seconds = Reel(spans, stretches, 1).seconds
     fitting = math.ceil(seconds / _LONGEST_DEFAULT) if trials is None else 1
     return Reel(spans, stretches, speed or max(fitting, 1))

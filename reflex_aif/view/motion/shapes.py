@@ -9,6 +9,7 @@ from trimesh import Trimesh, creation
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.surface import carried_shapes
+from reflex_aif.arm.tool import RADIUS, Tool
 from reflex_aif.view.motion.pieces import Mesh, Piece
 from reflex_aif.view.things import Shape
 
@@ -51,6 +52,7 @@ def props() -> dict[str, Mesh]:
     return {
         "ball": as_mesh(creation.icosphere(3)),
         "bead": as_mesh(creation.icosphere(1)),
+        "cube": as_mesh(creation.box((1, 1, 1))),
         "ring": as_mesh(creation.torus(1.0, 0.045, 48, 8)),
         "arrow": as_mesh(_joined([shaft, tip])),
     }
@@ -60,6 +62,10 @@ def thing_piece(shape: Shape) -> Piece:
     """The arm may be behind a plane, and so shows through it."""
     mesh = creation.icosphere(3, shape.size[0] / 2) if shape.ball else creation.box(shape.size)
     return Piece(as_mesh(mesh), shape.pose, _THING, opacity=0.35 if shape.endless else 1.0)
+
+
+def cup_mesh(tool: Tool) -> Mesh:
+    return as_mesh(creation.cylinder(RADIUS, segment=[tool.root, tool.tip], sections=16))
 
 
 def floor_grid(radius: float, spacing: float) -> Mesh:

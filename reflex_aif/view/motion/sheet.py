@@ -17,6 +17,7 @@ PANEL_WIDTH = 400
 GROUND, PANEL, RULE = (17, 22, 31), (27, 34, 47), (54, 65, 84)
 TEXT, FAINT = (234, 238, 244), (150, 162, 182)
 GHOST, PUSH, CURSOR = (110, 230, 255), (255, 104, 96), (255, 90, 220)
+HEAVY = (255, 214, 64)
 
 _FINE = 2  # lines are drawn this much larger, then averaged down
 

@@ -1,6 +1,7 @@
-"""The scene in space: the arm, its ghost, the trail, the targets, things and a push."""
+"""The scene in space: the arm, its ghost, the trail, the targets or cubes, things and a push."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.solid import frame, frame_along
 from reflex_aif.compiled import Array
-from reflex_aif.view.motion.moment import Moment
+from reflex_aif.scene.schema import Scene
+from reflex_aif.view.motion.moment import Errand, Moment
 from reflex_aif.view.motion.pieces import Camera, Colour, Mesh, Piece
-from reflex_aif.view.motion.sheet import CURSOR, FAINT, GHOST, PUSH, TEXT
+from reflex_aif.view.motion.sheet import CURSOR, FAINT, GHOST, HEAVY, PUSH, TEXT
 from reflex_aif.view.muscles import muscle_lines
 from reflex_aif.world.hardware import Hardware
 
 _LINKS = (226, 230, 236), (160, 170, 186)
 _BASE, _LOAD = (92, 103, 120), (190, 150, 90)
+_CUBE, _CUP = (96, 132, 200), (240, 110, 70)
 _MUSCLES = (214, 84, 78), (168, 96, 176)  # flexors and extensors
 _ALONG = np.linspace(0, 1, 17)
 _RING = 0.1  # arm lengths
@@ -27,6 +30,7 @@ _SIZES_AN_OCTAVE = 8  # the window needs a body for each size of each shape
 class Stage:
     """All that stays the same through a run."""
 
+    scene: Scene
     arm: Arm
     hardware: Hardware
     links: dict[int, Mesh]  # by chain link; -1 is the base
@@ -70,7 +74,16 @@ class Stage:
         if size := float(np.linalg.norm(arrow := self.arrow(moment))) / length:
             pose = frame(hand) @ frame_along(arrow / (size * length))
             pieces.append(self._prop("arrow", pose, PUSH, size))
-        labelled = self.labelled(moment)
+        pieces += (
+            self._cubes(moment, frames[-2]) if moment.errand else self._targets(moment, camera)
+        )
+        if moment.ghost is not None:
+            frames = self._frames(moment.ghost)
+            pieces += [Piece(m, frames[i], GHOST, 1, 0.4) for i, m in self.ghosts.items() if i >= 0]
+        return sorted(pieces, key=lambda piece: piece.opacity < 1)
+
+    def _targets(self, moment: Moment, camera: Camera) -> list[Piece]:
+        labelled, length, pieces = self.labelled(moment), self.arm.length, []
         for i in self.shown(moment):
             pose, colour = frame(moment.places[i]), self.colours[i] if i in labelled else FAINT
             core, halo = self.radii(moment, i) / length
@@ -81,10 +94,36 @@ class Stage:
                 facing = pose.copy()
                 facing[:3, :3] = camera.view[:3, :3].T
                 pieces.append(self._prop("ring", facing, colour, _RING * self.target_scale))
-        if moment.ghost is not None:
-            frames = self._frames(moment.ghost)
-            pieces += [Piece(m, frames[i], GHOST, 1, 0.4) for i, m in self.ghosts.items() if i >= 0]
-        return sorted(pieces, key=lambda piece: piece.opacity < 1)
+            target = self.scene.targets[i]
+            pieces += [self._prop("ball", frame(via), colour, 0.012) for via in target.via or ()]
+            if target.rpy:
+                pieces += self._pointers(frame(moment.places[i], target.rpy), colour)
+        return pieces
+
+    def _pointers(self, pose: Array, ink: Colour) -> list[Piece]:
+        """A long arrow along the frame's z axis, and a short one along its x."""
+        along_x = pose @ frame(rpy=(0, np.pi / 2, 0))
+        return [self._prop("arrow", pose, ink, 0.22), self._prop("arrow", along_x, ink, 0.14)]
+
+    def _cubes(self, moment: Moment, last_link: Array) -> list[Piece]:
+        """They look alike, until the heavy one is revealed."""
+        errand, size = cast(Errand, moment.errand), self.cube_size
+        pad = frame(errand.destination - (0, 0, size / 2))
+        pieces = [Piece(self.props["cup"], last_link, _CUP)]
+        pieces.append(Piece(self.props["ring"], pad, TEXT, size))
+        for i, pose in enumerate(errand.frames):
+            ink = HEAVY if i == self.heavy(moment) else _CUBE
+            pieces.append(Piece(self.props["cube"], pose, ink, size))
+        return pieces
+
+    @property
+    def cube_size(self) -> float:
+        return self.scene.cubes.size if self.scene.cubes else 0.0
+
+    def heavy(self, moment: Moment) -> int | None:
+        """The heavy box, once it is revealed."""
+        revealed = self.scene.heft and moment.payoffs is not None
+        return int(cast(Array, moment.payoffs).argmax()) if revealed else None
 
     def _muscles(self, frames: Array, hand: Array) -> list[Piece]:
         """Each is a row of beads, thickest at its belly."""
@@ -107,6 +146,8 @@ class Stage:
 
     def clearance(self, moment: Moment, target: int) -> float:
         """m: the radius of all that is drawn for a target."""
+        if moment.errand:
+            return 0.7 * self.cube_size
         ring = _RING * self.target_scale * self.arm.length
         return ring if target == moment.target else float(self.radii(moment, target).max())
 

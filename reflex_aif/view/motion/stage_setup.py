@@ -5,13 +5,15 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from reflex_aif.arm.solid import frame
+from reflex_aif.arm.surface import collision_hulls
+from reflex_aif.arm.tool import Tool
 from reflex_aif.compiled import Array
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import simulated_arm
 from reflex_aif.view.arm import skeleton
 from reflex_aif.view.motion.moment import check_trace
 from reflex_aif.view.motion.pieces import Colour, Piece
-from reflex_aif.view.motion.shapes import floor_grid, load_body, props, thing_piece
+from reflex_aif.view.motion.shapes import cup_mesh, floor_grid, load_body, props, thing_piece
 from reflex_aif.view.motion.sheet import RULE
 from reflex_aif.view.motion.stage import Stage
 from reflex_aif.view.style import PALETTE
@@ -21,6 +23,7 @@ from reflex_aif.world.hardware import hardware_of
 
 _MARGIN = 0.15  # arm lengths of room around the joints and the targets
 _ELEVATION = np.radians(18)
+_ASLANT = np.radians(25)  # from head-on, so that the arm's bend shows
 _CLEAR = 0.15  # arm lengths: a target this far from the arm is in plain sight
 _SMOOTH = 10  # samples a second
 _DRAWN = 60  # targets
@@ -30,18 +33,25 @@ def set_stage(results: Results) -> Stage:
     with results.as_simulated() as simulated:
         arm = simulated_arm(simulated.scene)
         check_trace(results, arm.joints)
-        body = load_body(arm)
+        body, shapes = load_body(arm), props()
+        if results.scene.cubes:
+            shapes["cup"] = cup_mesh(Tool.on(arm, np.vstack(collision_hulls(arm)[arm.joints - 1])))
     scene, targets = results.scene, describe_targets(results, arm)
     chooses = len(scene.targets) > 1 and scene.task.order == "choose"
     drawn = list(dict.fromkeys([*targets.featured, *targets.in_view]))[:_DRAWN]
     bones = skeleton(arm, arm.start)
-    points = np.vstack([bones, targets.position[targets.in_view]])
+    points = np.vstack([bones, *(targets.course[i] for i in targets.in_view)])
     margin = _MARGIN * arm.length
     extent = (points[:, None] + margin * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
     low, high = points.min(axis=0), points.max(axis=0)
     level = high[2] - low[2] < 0.05 * (high - low).max()  # a planar arm is seen from above
     places = targets.position[[i for i in drawn if i in targets.in_view]]
     directions = np.eye(3) if level else _clearest_view(bones, places, _CLEAR * arm.length)
+    if scene.cubes and not level:  # from the side on which the cubes and the goal stand in a row
+        row = np.linalg.svd(places[:, :2] - scene.cubes.to)[2][0]
+        row *= np.copysign(1, row @ (-bones[-1, 1], bones[-1, 0]))
+        yaw = np.arctan2(row[1], row[0]) - _ASLANT
+        directions = frame(rpy=(np.pi / 2 - _ELEVATION, 0, yaw))[:3, :3]
 
     # The floor is only for the eye. It lies around the base, unless the arm works lower than that.
     centre, radius = np.zeros(3), 0.4 * arm.length
@@ -62,11 +72,12 @@ def set_stage(results: Results) -> Stage:
             f"miss most of the motion. Set it to {_SMOOTH} or more"
         )
     return Stage(
+        scene,
         arm,
         hardware_of(arm, scene.hardware, scene.arm.model),
         body.links,
         body.ghosts,
-        props(),
+        shapes,
         Piece(floor_grid(radius, spacing), frame(centre), RULE),
         [thing_piece(shape) for shape in things],
         np.vstack([extent, rim, framed_corners(things, arm)]),

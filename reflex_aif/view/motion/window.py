@@ -134,7 +134,7 @@ class Window:
         return self._pushing(start, self._firm) if target is None else self._moving(start, target)
 
     def _target_at(self, pixel: Array) -> int | None:
-        """One that the hand is on is not taken, so that a drag from the hand pushes it."""
+        """A cube is not taken. Nor is a target that the hand is on: a drag from there pushes."""
         stage, (moment, camera, scale, *_) = self._stage, self._drawn
         gaps = {
             i: np.linalg.norm(camera.pixel(moment.places[i]) - pixel) for i in stage.shown(moment)
@@ -143,7 +143,7 @@ class Window:
         place, radii = moment.places[target], stage.radii(moment, target)
         near = gaps[target] <= max(radii.max() * camera.focal / camera.depth(place), scale * _GRIP)
         in_hand = np.linalg.norm(stage.hand(moment) - place) < radii[0]
-        return target if near and not in_hand else None
+        return target if near and not in_hand and not moment.errand else None
 
     def _sliding(self, start: Array) -> Drag:
         drawn = self._drawn
