@@ -29,6 +29,8 @@ def test_demo_saves_a_picture(demo, tmp_path):
     if demo.stem == "reinforcement_learning":
         pytest.importorskip("stable_baselines3")
         options += ["--training", "0.01", "--episodes", "1"]
+    if demo.stem == "heft":
+        options += ["--trials", "2"]
     done = run(demo, tmp_path, *options)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
