@@ -88,7 +88,7 @@ def check_trace(results: Results, joints: int) -> None:
 def trial_starts(results: Results) -> Array:
     """s: when each judged trial began, and then when the last of them was over."""
     back = ticks(results.scene.task.back_after)
-    return np.append(0, (RATE * results.trials["end_time"]).round() + back) / RATE
+    return np.append(0, ((RATE * results.trials["end_time"]).round() + back) / RATE)
 
 
 def run_length(results: Results) -> float:
@@ -164,7 +164,7 @@ def _with_cubes(moment: Moment, results: Results, judged: int, start: float) -> 
     """The cubes take the targets' place. Which box is heavy stays hidden until the judgement."""
     trace, recent, heft = results.trace, moment.recent, results.scene.heft
     now = int(trace["time"].searchsorted(moment.time + _EARLY)) - 1
-    laid = min(trace["time"].searchsorted(start - _EARLY), now)
+    laid = min(int(trace["time"].searchsorted(start - _EARLY)), now)
     positions, held = trace["cube_position"], int(trace["cube_held"][now])
     moved = np.linalg.norm((positions[now] - positions[laid])[:, :2], axis=1)
     delivering = bool(moved.max() > _CARRIED)
