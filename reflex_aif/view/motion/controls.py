@@ -81,8 +81,9 @@ def draw_sliders(sliders: tuple[tuple[Slider, float], ...], scale: float) -> Ima
 
 
 @functools.lru_cache(maxsize=1)
-def draw_keys(live: bool, width: float, scale: float) -> Image:
-    mouse = {"Drag": "push the hand", "Drag a target": "move it"} if live else {}
+def draw_keys(live: bool, targets: bool, width: float, scale: float) -> Image:
+    mouse = {"Drag": "push the hand"} if live else {}
+    mouse |= {"Drag a target": "move it"} if live and targets else {}
     mouse |= {"Right-drag": "turn the view"}
     keys = {"Space": "pause", "→": "step", "+ −": "zoom", "R": "reset sliders", "Esc": "quit"}
     sheet = Sheet(width, FOOTER_HEIGHT, scale, GROUND)

@@ -75,7 +75,8 @@ class Window:
         left = max(width - round(scale * PANEL_WIDTH), 1)
         sliders = controls.draw_sliders(tuple((s, values[s.key]) for s in self._sliders), scale)
         top = max(height - sliders.height, 1)
-        footer = controls.draw_keys(self._firm is not None, WIDTH - PANEL_WIDTH, scale)
+        live = self._firm is not None
+        footer = controls.draw_keys(live, not moment.errand, WIDTH - PANEL_WIDTH, scale)
         box = 0, scale * HEADER_HEIGHT, left, max(height - scale * FOOTER_HEIGHT, scale * 200)
         middle = stage.extent.mean(axis=0)
         extent = middle + self._zoom * (stage.extent - middle)
