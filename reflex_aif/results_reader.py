@@ -15,6 +15,7 @@ from reflex_aif.compiled import Array
 from reflex_aif.limits import MAX_JOINTS, MAX_OBSTACLES
 from reflex_aif.misses import Miss
 from reflex_aif.scene.cubes import MAX_CUBES
+from reflex_aif.scene.schedule import CONDITIONS
 from reflex_aif.scene.schema import Scene
 
 _ALWAYS = ("trial", "target", "hit", "reward", "first_target", "onset_time", "end_time")
@@ -61,6 +62,7 @@ def read_trials(path: Path, scene: Scene, summary: dict[str, Any]) -> dict[str, 
     ends |= {"target": targets, "first_target": targets, "miss_cause": max(Miss) + 1}
     ends |= dict.fromkeys(("contacts", "self_contacts") if scene.things else (), _MOST_PAIRS)
     ends |= {"lifts": scene.heft.most_lifts + 1 if scene.heft else 1} if scene.cubes else {}
+    ends |= {name: 2 for name, kind in CONDITIONS.items() if kind is int}
     for name in (name for name in ends if name in columns):
         if not np.isin(columns[name], np.arange(end := ends[name])).all():
             raise ValueError(f"its column {name} should hold whole numbers from 0 to {end - 1}")

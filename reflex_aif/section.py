@@ -1,5 +1,6 @@
 """The base of every table in a scene, and how its faults are put into words."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, cast
 
@@ -48,6 +49,13 @@ class Section(BaseModel):
         given = self.model_fields_set - {k for k in defaults if getattr(self, k) in (None, "")}
         values = dict(self) | {key: value for key, value in defaults.items() if key not in given}
         return cast(Self, type(self).model_construct(_fields_set=set(given), **values))
+
+    @classmethod
+    def bounds(cls, key: str) -> tuple[float, float]:
+        """The least and the most that a number may be."""
+        rules = cls.model_fields[key].metadata
+        low = max((getattr(rule, "ge", -math.inf) for rule in rules), default=-math.inf)
+        return low, min((getattr(rule, "le", math.inf) for rule in rules), default=math.inf)
 
     @classmethod
     def checked(cls, table: Mapping[str, Any]) -> Self:

@@ -64,6 +64,8 @@ class Simulation:
             ours.tune(**scene.controller.model_dump(exclude_defaults=True))
             ours.lesion(**scene.lesions.model_dump(exclude_defaults=True))
             show_things(scene, ours)
+            if ours.participant:
+                ours.participant.seed(scene.seed)
             used = {"controller": ours.parameters, "lesions": ours.lesions}
             self.scene = scene.model_copy(update=used)
         elif scene.lesions.model_dump(exclude_defaults=True):

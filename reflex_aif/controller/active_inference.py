@@ -17,6 +17,7 @@ from reflex_aif.controller.grasp import Belief, Grasp
 from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.obstacles import Obstacles
 from reflex_aif.controller.parameters import Lesions, Parameters
+from reflex_aif.controller.participant import Briefing, Participant
 from reflex_aif.controller.readout import PER_JOINT, read, read_hand
 from reflex_aif.errors import DivergenceError, InputError, ReflexAifError, SensorFault
 from reflex_aif.limits import FASTEST_RATE, HISTORY, RATE, SLOWEST_RATE
@@ -48,6 +49,8 @@ class ActiveInference(Obstacles, Grasp):
         self._box = NervousSystem.new()
         self._anatomies = (Person if self.muscular else Robot).new()
         assemble(self.state, self.anatomy, schema, rate)
+        if self.muscular:
+            self.participant = Participant(self.state.brain, self._person.cursor)
         self.parameters, self.lesions = Parameters(), Lesions()
         self.tune(**parameters)
         recorded = [cause for cause in causes(self.anatomy) if cause[1].recorded]
@@ -86,8 +89,8 @@ class ActiveInference(Obstacles, Grasp):
 
     def heed_cursor(self, heed: bool) -> None:
         """Tell the agent to bring the cursor to the target, or to ignore it and move straight."""
-        if self.muscular:
-            self._person.cursor.heeded = heed
+        if self.participant:
+            self.participant.brief(Briefing(aims=heed, corrects=heed))
 
     def act(self, senses: Senses) -> Array:
         """One tick: take in the afferents, and return the torques or the excitations."""

@@ -1,6 +1,5 @@
 """Putting a nervous system together for an arm, and setting its parameters."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Cause, Term
+from reflex_aif.brain.visuomotor.learner import inform
 from reflex_aif.controller.anatomy import Person, Robot
 from reflex_aif.controller.nervous_system import NervousSystem
 from reflex_aif.controller.parameters import Lesions, Parameters
@@ -69,9 +69,7 @@ def adjust_person(brain: Brain, person: Person, new: Parameters, lesions: Lesion
     person.spindles.tone = new.co_contraction
     person.stillness.attenuation, person.stillness.lost = new.attenuation, lesions.attenuation_lost
     person.cursor.set_precision(brain, new.visual_precision)
-    mapping = person.cursor.mapping
-    mapping.rate, mapping.may_aim = new.adaptation_rate * new.learning, new.aim and new.learning
-    mapping.limit = math.radians(new.adaptation_limit_deg)
+    inform(person.cursor.learner, new, new.learning)
 
 
 def _set_learning(brain: Brain, anatomy: Robot | Person, learns: bool) -> None:

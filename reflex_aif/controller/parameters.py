@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from reflex_aif.brain.visuomotor.priors import Adaptation
 from reflex_aif.limits import MAX_CORTICAL_DELAY
 from reflex_aif.section import Number, Section
 
@@ -34,10 +35,10 @@ class _AnyArm(Section):
     """A factor on how sure a robot is that nothing brushes its hand. Raise it to weigh finely."""
 
 
-class Parameters(_AnyArm):
+class Parameters(Adaptation, _AnyArm):
     """None depends on the arm: gains follow from its inertia and the senses' age.
 
-    Those added here act only on the human arm.
+    Those added here, and those of `Adaptation`, act only on the human arm.
     """
 
     visual_precision: Annotated[Number, Field(ge=0, le=1e7)] = 4e4
@@ -51,15 +52,6 @@ class Parameters(_AnyArm):
 
     cortical_delay: Annotated[Number, Field(ge=0, le=MAX_CORTICAL_DELAY)] = 0.025
     """s that the loop through the brain takes, beyond the one through the spine."""
-
-    adaptation_rate: Annotated[Number, Field(ge=0, le=20)] = 1.0
-    """A factor on how fast the map to the seen hand is expected to change."""
-
-    adaptation_limit_deg: Annotated[Number, Field(ge=1, le=180)] = 36.6
-    """The turn of that map at which proprioception pulls as hard as vision can."""
-
-    aim: bool = True
-    """Infer an aim, on top of the map, when the cursor misses by much."""
 
 
 HUMAN_ONLY = tuple(key for key in Parameters.model_fields if key not in _AnyArm.model_fields)

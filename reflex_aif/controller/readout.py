@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from reflex_aif.arm.algebra import add, store, vector
 from reflex_aif.arm.chain import place
-from reflex_aif.brain.causes.rotation import turned
 from reflex_aif.brain.expectation import recall
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import exert
+from reflex_aif.brain.visuomotor.reach import mapped
 from reflex_aif.compiled import Array, Indices, compiled, inner
 from reflex_aif.controller.anatomy import Person
 from reflex_aif.controller.nervous_system import NervousSystem
@@ -53,7 +53,7 @@ def _present_posture(brain: Brain, out: Array) -> None:
 @compiled
 def read_hand(box: Sequence[NervousSystem], people: Sequence[Person], row: Array) -> None:
     """After `read`, end the row with the believed hand, as it would be seen."""
-    brain, mapping = box[0].brain, people[0].cursor.mapping
+    brain = box[0].brain
     place(brain.schema, row, brain.body.pose)
     hand = add(vector(brain.body.pose.hand), vector(brain.expected.offset))
-    store(row[-3:], turned(mapping, hand, mapping.turn))
+    store(row[-3:], mapped(people[0].cursor.reach, hand, 1.0))

@@ -8,13 +8,11 @@ from typing import NamedTuple, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reflex_aif.arm.algebra import vector
 from reflex_aif.arm.solid import frame
 from reflex_aif.arm.via import via_states
-from reflex_aif.brain.causes.rotation import plan_reach, turned
 from reflex_aif.compiled import Array
-from reflex_aif.controller.anatomy import Person
 from reflex_aif.controller.imagination import SETTLING, Imagination, run_on, unhurried
+from reflex_aif.controller.participant import Participant
 from reflex_aif.protocol import POSITION, checked_triple
 
 PLACED = 0.0006  # of the arm's length, within which an imagined hand is in its place
@@ -66,6 +64,8 @@ def axes_of(rpy: ArrayLike | None) -> Array | None:
 
 class Ways(Imagination):
     """The part of `ActiveInference` that sets the priors for a movement."""
+
+    participant: Participant | None = None  # if the arm has muscles
 
     def _best_way(self, asked: HandWay) -> Way:
         """The direct way to a pose may be barred by a joint's limit, or slow past a singularity.
@@ -171,7 +171,9 @@ class Ways(Imagination):
 
     def _set_hand_out(self, way: HandWay) -> tuple[float, float]:
         brain, goal = self._brain, self._anatomies[0].goal
-        place, angles = self._as_felt(way.target) if self.muscular else (way.target, (0.0, 0.0))
+        place, angles = way.target, (0.0, 0.0)
+        if self.participant:
+            place, angles = self.participant.plan(way.target, way.seconds)
         state = np.zeros((3, 3))
         state[0] = goal.within_reach(brain, self.schema, place)
         goal.plan(state, self._now + brain.reaction_time, way.seconds)
@@ -189,13 +191,6 @@ class Ways(Imagination):
                 robot.force.goal[:], robot.clearance.pressed[:] = way.force, way.target
                 robot.clearance.pressing = True
         return angles
-
-    def _as_felt(self, target: Array) -> tuple[Array, tuple[float, float]]:
-        """Where a person's hand will be felt when it is seen at `target`, and the two angles."""
-        brain, cursor = self._brain, cast(Person, self._anatomies[0]).cursor
-        hand = brain.expected.hand if brain.ticks else cursor.mapping.home
-        angles = plan_reach(cursor.mapping, hand, target, cursor.heeded)
-        return np.array(turned(cursor.mapping, vector(target), -cursor.mapping.turn)), angles
 
     def _turn(self, axes: Array | None, duration: float, long_way: bool = False) -> None:
         """Every new goal of a robot's comes by here, which ends what was asked of the last."""

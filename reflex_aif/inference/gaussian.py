@@ -53,6 +53,16 @@ def declare(
     return first
 
 
+def rest(belief: Gaussian, seconds: float) -> None:
+    """As `age`, but exact for a time of any length."""
+    n = belief.size
+    fading, kept = belief.fading[:n], np.exp(-seconds * belief.fading[:n])
+    belief.mean[:n] -= (1 - kept) * (belief.mean[:n] - belief.usual[:n])
+    lasted = np.divide(1 - kept**2, 2 * fading, out=np.full(n, seconds), where=fading > 0)
+    belief.covariance[:n, :n] *= np.outer(kept, kept)
+    belief.covariance[:n, :n] += np.diag(lasted * belief.drift[:n])
+
+
 def copy(belief: Gaussian, source: int, target: int) -> None:
     """From now on the target's subject is known to be what the source's is at this moment."""
     belief.mean[target] = belief.mean[source]

@@ -45,14 +45,14 @@ def completed(scene: Scene, arm: Arm) -> Scene:
     scene = with_derived(scene, _posture_places(scene, arm))
     task = task.model_copy(update={"movement_time": _slowest_reach(scene, arm)})
     pressing = PRESSING_TIME * any("force" in target.asks for target in scene.targets)
-    window = round(task.judged_after + pressing, 6)
+    window = round(task.judged_after + pressing + scene.vision.lag + (scene.feedback_delay or 0), 6)
     if scene.cubes:
         window = errand_time(task.movement_time, scene.heft)
     values = {
         "arm.hand": arm.hand_name,
         "arm.start": arm.start.tolist(),
         "task.window": window,
-        "task.return_time": task.back_after,
+        "task.return_time": round(task.back_after + scene.vision.lag, 6),
     }
     names = {f"targets.{i}.name": f"target {i}" for i in range(len(scene.targets))}
     return with_derived(scene, values | names)

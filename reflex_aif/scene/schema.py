@@ -92,6 +92,7 @@ class PayoffSection(Section):
 class Task(Section):
     order: Annotated[Literal["choose", "cycle"], AnyCase] = "choose"
     instruction: Annotated[Literal["reach", "relax"], AnyCase] = "reach"
+    corrections: bool = True
     trials: Annotated[Count, Field(ge=1, le=MAX_TRIALS)] = 100
     movement_time: Annotated[Number, Field(ge=0.05, le=600)] = 0.6
     hold_time: Seconds = 0.3
@@ -185,6 +186,12 @@ class Scene(Section):
         return self.blocks or (Block(trials=self.task.trials),)
 
     @property
+    def feedback_delay(self) -> float | None:
+        """The longest, if any cursor is shown only after its reach."""
+        late = [b.feedback_delay for b in self.blocks if b.endpoint_only or b.feedback_delay]
+        return max(late, default=None)
+
+    @property
     def things(self) -> list[Thing]:
         """What the links collide with. The human arm's wall is a spring at the hand instead."""
         return [] if self.arm.is_human else solid_things(self.wall, self.table, self.obstacles)
@@ -276,14 +283,14 @@ class Scene(Section):
             k for k in ("vision", "muscles") if getattr(self, k).model_dump(exclude_defaults=True)
         ]
         human_only += [k for k in ("taps", "vibrations") if getattr(self, k)]
-        human_only += self.lesions.human_only
+        human_only += self.lesions.human_only + ["task.corrections"] * (not self.task.corrections)
         changed = self.controller.model_dump(exclude_defaults=True)
         human_only += [f"controller.{key}" for key in HUMAN_ONLY if key in changed]
         for i, block in enumerate(self.blocks):
-            human_only += [f"blocks.{i}: changing the cursor"] * block.changes_cursor
+            human_only += [f"blocks.{i}.{key}" for key in block.human_only]
             for target in block.targets or ():
                 _check_index(f"blocks.{i}.targets", target, len(self.targets), "targets")
-            if block.targets and self.task.order != "cycle":
+            if (block.targets or block.shuffle) and self.task.order != "cycle":
                 raise ValueError(f'blocks.{i}.targets are taken in turn. Set task.order = "cycle"')
         if human_only and not self.arm.is_human:
             raise ValueError(f'{human_only[0]} needs arm.model = "human". Set that, or remove it')

@@ -138,11 +138,14 @@ class Trials:
         task, laboratory = self.scene.task, self._laboratory
         first = target = self._choose(trial)
         if laboratory:
-            laboratory.begin(trial, self.places[target])
+            laboratory.begin(trial, self.places[target], self.scene.targets[target].radius)
         self._head_for(target, task.movement_time)
         for event in self._events.get(trial, ()):
             yield from self._attempt.until(self._onset + ticks(event.time))
             target = self._meet(event, trial, target)
+        if laboratory and (shown := laboratory.feedback_time):
+            yield from self._attempt.until(max(self._onset + ticks(shown), self.world.ticks))
+            laboratory.show()
         yield from self._attempt.until(self._onset + ticks(task.judged_after))
         hand = self.world.hand_position
         errors = self._attempt.errors(laboratory.judged(hand) if laboratory else hand)
@@ -168,6 +171,8 @@ class Trials:
     def _head_for(self, target: int, duration: float) -> None:
         if target != self.target:
             goal = self.scene.targets[target]
+            if self._laboratory and (radius := self._laboratory.radius):
+                goal = goal.model_copy(update={"radius": radius})
             self._attempt = Attempt(goal, self._onset, self.world, self.controller, self._camera)
             self._reposed |= bool(goal.rpy or goal.posture)
         self.target, self._arrival = target, self.world.ticks + ticks(duration)

@@ -13,6 +13,7 @@ from reflex_aif.compiled import Array, Record, compiled, inner
 from reflex_aif.inference.delay import slot
 from reflex_aif.limits import HISTORY, TIME_STEP
 from reflex_aif.world.body import Body
+from reflex_aif.world.conditions import Conditions, cursor_angle
 
 WALL_STIFFNESS = 2500.0  # N/m, of a channel's sides too
 WALL_DAMPING = 20.0  # N s/m
@@ -26,8 +27,8 @@ class Apparatus(Record):
     wall_normal: Point  # of the human arm's wall, toward the free side; zero for none
     wall_position: Point
     hidden: bool
-    rotation: float
-    clamped: bool  # the cursor's direction is `rotation` from the target's, whatever the hand does
+    altered: bool  # the cursor is as `trial` says, and not on the hand
+    trial: Conditions
     offset: Point
     lag: int
     cursor: Point
@@ -68,15 +69,20 @@ def act_on_hand(box: Sequence[Apparatus], bodies: Sequence[Body]) -> None:
         lab.angle = math.atan2(sideways, dot(out, vector(lab.ahead)))
 
 
+@inner
+def altered_cursor(lab: Apparatus, hand: Vector) -> Vector:
+    x, y, z = subtract(hand, vector(lab.home))
+    target, radius = lab.trial.target_deg, lab.trial.gain * math.hypot(x, y)
+    angle = math.radians(target + cursor_angle(lab.trial, math.degrees(math.atan2(y, x)) - target))
+    return add((radius * math.cos(angle), radius * math.sin(angle), z), vector(lab.home))
+
+
 @compiled
 def show_cursor(box: Sequence[Apparatus], bodies: Sequence[Body], seen: Array) -> None:
     """Place the cursor, and put out the one of `lag` ticks ago. It is NaN while hidden."""
     lab, body = box[0], bodies[0]
-    x, y, z = subtract(vector(body.pose.hand), vector(lab.home))
-    if lab.clamped:
-        x, y = math.hypot(x, y) * lab.ahead[0], math.hypot(x, y) * lab.ahead[1]
-    c, s = math.cos(lab.rotation), math.sin(lab.rotation)
-    cursor = add(add((c * x - s * y, s * x + c * y, z), vector(lab.home)), vector(lab.offset))
+    hand = vector(body.pose.hand)
+    cursor = add(altered_cursor(lab, hand) if lab.altered else hand, vector(lab.offset))
     if lab.hidden:
         cursor = (math.nan, math.nan, math.nan)
     tick = body.ticks - 1

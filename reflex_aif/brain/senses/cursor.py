@@ -11,10 +11,11 @@ import numpy as np
 
 from reflex_aif.arm.algebra import subtract, vector
 from reflex_aif.arm.model import Arm
-from reflex_aif.brain.causes.rotation import Visuomotor, observe_turn, turned, update_visuomotor
 from reflex_aif.brain.senses.sight import add_sight, look_back
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
+from reflex_aif.brain.visuomotor.learner import Learner
+from reflex_aif.brain.visuomotor.reach import Reach, mapped, observe
 from reflex_aif.inference.errors import involve, linearise
 from reflex_aif.inference.gaussian import declare
 
@@ -27,12 +28,18 @@ PLANNING_TIME = 0.05  # s from seeing a target, as late as the hand is seen, to 
 class Cursor(Term):
     first: int  # b and then c, each in x and y
     precision: float  # m⁻², of c
-    heeded: bool
-    mapping: Visuomotor
+    heeded: bool  # the hand is steered by it
+    learner: Learner
+    reach: Reach  # the latest one out from the start, as are the rest
+    reaches: int  # its number
+    outward: bool  # it is still the goal
+    corrected: bool  # the cursor was heeded as it set out
+    direction: float  # of its target, in degrees
+    target_size: float
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.first = declare(brain.belief, np.zeros(4), FELT_SPREAD, LIFETIME)
-        self.mapping.home[:], self.heeded = arm.hand_position(arm.start), True
+        self.reach.home[:], self.heeded = arm.hand_position(arm.start), True
 
     def set_precision(self, brain: Brain, precision: float) -> None:
         if precision and precision != self.precision:
@@ -42,14 +49,13 @@ class Cursor(Term):
         self.precision = precision
 
     def sense(self, brain: Brain) -> None:
-        afferents, mean, mapping = brain.afferents, brain.belief.mean, self.mapping
+        afferents, mean = brain.afferents, brain.belief.mean
         brain.reaction_time = brain.seen_age + PLANNING_TIME
         look_back(brain, afferents.seen_time)
         felt, seen = vector(brain.body.pose.hand), vector(afferents.seen)
-        observe_turn(mapping, felt, seen)
-        update_visuomotor(mapping, self.heeded, brain.step.seconds)
+        observe(self.reach, felt, seen, afferents.seen_time, brain.seen_age, brain.step.seconds)
         if self.heeded and self.precision and not math.isnan(seen[0]):
-            error = subtract(turned(mapping, seen, -mapping.turn), felt)
+            error = subtract(mapped(self.reach, seen, -1.0), felt)
             variance = FLICKER / brain.step.seconds / self.precision
             for k in range(2):
                 b, c = self.first + k, self.first + 2 + k
