@@ -1,4 +1,4 @@
-"""How deep the hand goes into a wall, and how fast scenes with things to touch run."""
+"""How deep the hand goes into a wall, how fast such scenes run, and how well a force is held."""
 
 import time
 
@@ -20,6 +20,25 @@ CASES = {
     "xarm6": {"arm.model": "xarm6"} | NEARER,
 }
 
+
+def pressing_errors(model: str, newtons: float, seed: int) -> np.ndarray:
+    """Shares of the force, in a new brain's first four presses on random places of a table."""
+    arm, random = aif.load_arm(model), np.random.default_rng(seed)
+    home, frame = arm.hand_position(arm.start), arm.link_frames(arm.start)[-1]
+    lowest = (np.vstack(collision_hulls(arm)[arm.joints - 1]) @ frame[2, :3]).min() + frame[2, 3]
+    asks = {"force": [0, 0, -newtons], "rpy": np.array(arm.hand_rpy(arm.start)).tolist()}
+    places = home + random.uniform([-0.08, -0.08, -0.12], [0.08, 0.08, -0.118], (4, 3))
+    scene = {
+        "seed": seed,
+        "arm": {"model": model},
+        "hardware": {"profile": "typical"},
+        "table": {"height": lowest - 0.12, "seen": False},
+        "task": {"trials": 4, "order": "cycle", "movement_time": 1.0, "window": 2.5},
+        "targets": [{"position": place.tolist()} | asks for place in places],
+    }
+    return aif.run(scene).trials["force_error"] / newtons
+
+
 aif.run("wall", {"task.trials": 2})  # to compile
 for name, changes in CASES.items():
     with aif.Simulation(aif.load_scene("wall", {"record.rate": 1000} | changes)) as simulation:
@@ -35,3 +54,11 @@ for name, changes in CASES.items():
     )
     peak = results.trials["peak_contact_force"].max()
     print(f"{name}: {1e3 * depth:.1f} mm deep, {peak:.0f} N at most, {speed:.0f} times real time")
+
+print("Presses within 10%, and the worst error: first presses | later ones")
+for model in ("kuka", "panda", "xarm6"):
+    for newtons in (5, 10, 30):
+        errors = np.array([pressing_errors(model, newtons, seed) for seed in range(10, 20)])
+        parts = errors[:, 0], errors[:, 1:]
+        cells = [f"{(e <= 0.1).sum()} of {e.size}, {e.max():.0%}" for e in parts]
+        print(f"{model}, {newtons} N: {' | '.join(cells)}")

@@ -44,7 +44,8 @@ def mjcf(arm, rotors, friction, viscosity, payload, elasticity=None, wall=None):
         )
     load = f'<inertial pos="0 0 0" mass="{payload}" diaginertia="1e-9 1e-9 1e-9"/>' * (payload > 0)
     if wall:
-        hard = 'friction="0.15" solref="0.005 1"'
+        # With its default `solimp`, a point that slides hops, even under a constant push.
+        hard = 'friction="0.15" solref="0.005 1" solimp="0.01 0.95 0.0003"'
         place = f'pos="{words(wall[0])}" zaxis="{words(wall[1])}"'
         bodies = f'<geom type="plane" size="0 0 1" {place} {hard}/>{bodies}'
         load += f'<geom size="1e-4" density="0" {hard}/>'

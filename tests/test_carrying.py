@@ -73,7 +73,7 @@ def test_a_cube_that_is_let_go_falls_freely_and_comes_to_rest():
 @pytest.mark.parametrize("mass", [0.1, 2.0])
 def test_the_tool_can_push_a_loose_cube_along_the_table(mass):
     idle = {"task.hold_time": 10, "cubes.mass": [mass, mass], "table.friction": 0.2}
-    with simulation(idle) as run:
+    with simulation(idle | {"record.rate": 1000}) as run:  # the push comes in brief knocks
         cubes, down = run.world.surroundings, [np.pi, 0, np.pi]
         for y in (0.06, 0.12):
             run.controller.reach([0.53, y, 0.125 + cubes.tool.length], 1.5, down)

@@ -29,30 +29,72 @@ def pressures(controller, body, seconds):
     return np.array(felt)
 
 
-@pytest.mark.parametrize(("model", "normal"), [("kuka", SIDEWAYS), ("panda", UP), ("xarm6", UP)])
+@pytest.mark.parametrize(
+    ("model", "normal"), [("kuka", SIDEWAYS), ("panda", UP), ("xarm6", UP), ("kuka", -UP)]
+)
 def test_the_arm_yields_to_a_wall_keeps_its_payload_and_then_goes_on(model, normal):
     controller, body, place = before_a_wall(model, normal)
     controller.reach(place - 0.05 * normal, 1.0)
     force = pressures(controller, body, 3)
     assert force[800:].reshape(-1, 100).mean(axis=1).max() < 50
     assert 3 < force[-500:].mean() < 25
-    assert controller.believed_payload == pytest.approx(body.payload, abs=0.3)
+    assert controller.believed_payload == pytest.approx(body.payload, abs=0.1)
     controller.reach(place + 0.08 * normal, 1.0)
     pressures(controller, body, 1.6)
     assert np.linalg.norm(body.hand - place - 0.08 * normal) < 1e-3
 
 
-@pytest.mark.parametrize(("model", "normal"), [("kuka", UP), ("panda", SIDEWAYS)])
-@pytest.mark.parametrize("wanted", [15, 30])
+@pytest.mark.parametrize(
+    ("model", "normal"), [("kuka", UP), ("panda", SIDEWAYS), ("xarm6", UP), ("panda", -UP)]
+)
+@pytest.mark.parametrize("wanted", [5, 10, 30])
 def test_a_force_is_held_at_rest_and_while_sliding(model, normal, wanted):
     controller, body, place = before_a_wall(model, normal)
     controller.reach(place, 1.0, force=-wanted * normal)
     assert pressures(controller, body, 2.5)[1500:].mean() == pytest.approx(wanted, rel=0.1)
     further = place - [0.08, 0, 0]
     controller.reach(further, 2.0, force=-wanted * normal)
-    sliding = pressures(controller, body, 2.5).reshape(10, -1).mean(axis=1)
-    assert sliding == pytest.approx(wanted, rel=0.1)
+    sliding = pressures(controller, body, 2.5)
+    assert sliding.mean() == pytest.approx(wanted, rel=0.1)
+    assert sliding.reshape(10, -1).mean(axis=1) == pytest.approx(wanted, rel=0.1, abs=1)
+    assert sliding.std() < 1.5
     assert np.linalg.norm(body.hand - further) < 1e-3
+
+
+def test_a_hand_that_stops_pressing_leaves_straight_and_comes_to_rest():
+    controller, body, place = before_a_wall("kuka", UP)
+    controller.reach(place, 1.0, force=-10 * UP)
+    pressures(controller, body, 2)
+    controller.reach(place + 0.08 * UP, 2.0)
+    pressures(controller, body, 3)
+    off = np.array([sample[3] for sample in body.samples[-3000:]]) - place - 0.08 * UP
+    assert abs(off[:, :2]).max() < 1e-3
+    assert abs(off[-300:]).max() < 1e-4
+
+
+@pytest.mark.parametrize("model", ["kuka", "panda", "xarm6"])
+def test_an_impact_teaches_nothing_of_the_payload(model):
+    home = (arm := aif.load_arm(model)).hand_position(arm.start)
+    wall = {"position": (home - 0.15 * UP).tolist(), "normal": UP.tolist()}
+    results = aif.run(reaching([home - 0.2 * UP] * 2, model, wall=wall, task__window=3))
+    assert results.trials["peak_contact_force"].min() > 100
+    assert abs(results.trace["believed_payload"]).max() < 0.2
+
+
+@pytest.mark.parametrize("model", ["kuka", "panda", "xarm6"])
+def test_a_force_is_held_though_the_hand_touches_with_an_edge(model):
+    """The hand is tilted, so the table also gives it a moment."""
+    home = (arm := aif.load_arm(model)).hand_position(arm.start)
+    target = {"position": (home - 0.1 * UP).tolist(), "force": [0, 0, -30]}
+    scene = {"arm": {"model": model}, "hardware": {"profile": "typical"}}
+    scene |= {
+        "table": {"height": home[2] - 0.16, "seen": False},
+        "task": {"trials": 3, "window": 3},
+    }
+    results = aif.run(
+        scene | {"targets": [target | {"rpy": [np.pi, 0.3, arm.hand_rpy(arm.start)[2]]}]}
+    )
+    assert results.trials["force_error"][1:].max() < 2
 
 
 @pytest.mark.parametrize(

@@ -90,10 +90,10 @@ def test_via_points_count_only_in_their_order():
 
 def test_a_force_is_judged_on_the_contact_and_the_place_only_across_it():
     deep = {"task.trials": 1, "targets.0.position": [0.55, 0.25, 0.36], "task.window": 2.5}
-    results = aif.run("press", deep | {"targets.0.force": [0, 0, -25]})
+    results = aif.run("press", deep)
     reach = results.reach(0)
     assert results.summary["hits"] == 1 and reach["hand_position"][-1, 2] < 0.35
-    off = abs(reach["contact_force"][-11:-1, 2].mean() - 25)
+    off = abs(reach["contact_force"][-11:-1, 2].mean() - 10)
     assert results.trials["force_error"][0] == pytest.approx(off, abs=0.2)
     in_the_air = aif.run(scene({"position": PLACE, "force": [0, 0, -10]}), controller=Heedless)
     assert in_the_air.summary["misses"] == {"force": 1}

@@ -87,6 +87,9 @@ class Expectation(Record):
     pull: Point  # the path's acceleration
     by_posture: bool  # the goal is a posture, and the hand has none
     pressing: bool  # the hand is meant to be in contact, or has yielded to one
+    press: Point  # the goal's force, while the hand is to keep its place across that
+    swaying: bool
+    sway: Annotated[Array, (3, 3)]  # the position, velocity and acceleration of that about the goal
     released: bool  # that contact has just gone
     imagined: bool  # none of this is happening
     astray: float  # how far the hand is from its path, in arm lengths

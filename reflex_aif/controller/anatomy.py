@@ -21,6 +21,7 @@ from reflex_aif.brain.priors.orientation import Orientation
 from reflex_aif.brain.priors.position import Position
 from reflex_aif.brain.priors.posture import Posture
 from reflex_aif.brain.priors.stillness import Stillness
+from reflex_aif.brain.priors.sway import Sway
 from reflex_aif.brain.senses.camera import Camera
 from reflex_aif.brain.senses.clock import Clock
 from reflex_aif.brain.senses.currents import Currents
@@ -56,6 +57,7 @@ class Robot(Anatomy):
     dead_time: DeadTime
     velocity_lag: VelocityLag
 
+    sway: Sway
     goal: Goal
     force: Force
     position: Position

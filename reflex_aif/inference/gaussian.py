@@ -11,6 +11,7 @@ from reflex_aif.inference.errors import MAX_ROWS, Errors, PerRow, value
 from reflex_aif.limits import MAX_JOINTS
 
 MAX_BELIEFS = 8 * MAX_JOINTS + 24
+LASTING = 60.0  # s
 PerBelief = Annotated[Array, (MAX_BELIEFS,)]
 
 
@@ -23,6 +24,8 @@ class Gaussian(Record):
     fading: PerBelief  # 1/s, at which it returns there
     drift: PerBelief  # the variance that it gains in a second
     least: PerBelief  # that it can be
+    lasting: PerBelief  # 1 if its subject takes far longer to change than any movement does
+    sparing: bool  # the lasting beliefs are allowed for, but not revised
     # Room to work in. The rows that have been taken in, in order, and what each did:
     taken: int
     gains: Annotated[Array, (MAX_ROWS, MAX_BELIEFS)]  # P Hᵀ / √S, with P as it was by then
@@ -49,7 +52,7 @@ def declare(
     belief.mean[new] = belief.usual[new] = means
     belief.covariance[new, new] = spreads**2
     belief.fading[new], belief.drift[new] = 1 / lifetime, 2 * spreads**2 / lifetime
-    belief.least[new] = least
+    belief.least[new], belief.lasting[new] = least, LASTING < lifetime < math.inf
     return first
 
 
@@ -145,11 +148,25 @@ def descend(belief: Gaussian, errors: Errors) -> float:
             belief.side[row] = 1.0 if value(errors, row, belief.mean) > errors.high[row] else -1.0
             energy += _take(belief, errors, row)
     for i in range(belief.size):  # P ← P − Σ gain gainᵀ
+        if belief.sparing and belief.lasting[i]:
+            continue
         for k in range(belief.taken):
             belief.weights[k] = -belief.gains[k, i]
         add_mixture(belief.covariance[i], belief.weights, belief.gains, belief.taken, belief.size)
+    if belief.sparing:
+        _spare(belief)
     _keep_possible(belief)
     return energy
+
+
+@inner
+def _spare(belief: Gaussian) -> None:
+    """Lasting beliefs stay as they were, but for how they covary with the rest (Schmidt 1966)."""
+    for i in range(belief.size):
+        if belief.lasting[i]:
+            belief.mean[i] = belief.prior[i]
+            for j in range(belief.size):
+                belief.covariance[i, j] = belief.covariance[j, i]
 
 
 @inner

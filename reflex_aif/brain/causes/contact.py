@@ -17,6 +17,9 @@ LIFETIME = 0.5  # s
 JUMP = 0.3  # of the square of a surprising force, which its variance gains
 RESTLESS = 0.3  # of a force that is there, which adds to that spread
 PRESSING = 5.0  # times the usual spread, while the hand is pressing
+PLAIN = 25.0  # times the usual spread: a force that keeps the body from being learnt
+SETTLING = 0.3  # s for which it still does, once it has gone
+SINKING = 0.005  # of the arm's length in a second, at which a load takes a yielding hand down
 WEIGHING = 0.6  # s for which a force must act along gravity to be taken for a change of load
 
 
@@ -29,6 +32,8 @@ class Contact(Cause):
 
     usual: float  # N
     precision: float  # a factor on that of so slight a force
+    jolt: float  # N², the square of the force that would explain the last step's surprise
+    settling: float  # s until the body is learnt again
     vertical: float  # s for which it has looked like a weight
     last: Point  # the last force that was plainly there
     turns: float  # how often it has lately turned about
@@ -41,6 +46,19 @@ class Contact(Cause):
     def resist(self, schema: Chain, body: Imagined) -> None:
         resist_force(self.first, schema, body)
 
+    def sense(self, brain: Brain) -> None:
+        """A contact is modelled too roughly to tell of the body, so what is known of that stays."""
+        torque = lever = 0.0
+        for i in range(brain.schema.joints):
+            arm = vector(brain.body.pose.jacobian[i])
+            torque += brain.startle[i] / brain.travel[i] ** 2
+            lever += dot(arm, arm) / brain.travel[i] ** 4
+        self.jolt = torque / lever
+        felt = self.jolt + dot(vector(brain.contact), vector(brain.contact))
+        touched = brain.expected.pressing or felt > (PLAIN * self.usual) ** 2
+        self.settling = SETTLING if touched else self.settling - brain.step.seconds
+        brain.belief.sparing = self.settling > 0
+
     def learn(self, brain: Brain) -> None:
         if not brain.learns:
             return
@@ -48,13 +66,6 @@ class Contact(Cause):
         force = vector(belief.mean[self.first : z + 1])
         store(brain.contact, force)
         size = math.sqrt(dot(force, force))
-        torque = lever = 0.0
-        for i in range(brain.schema.joints):
-            torque += brain.startle[i] / brain.travel[i] ** 2
-            lever += (
-                dot(vector(brain.body.pose.jacobian[i]), vector(brain.body.pose.jacobian[i]))
-                / brain.travel[i] ** 4
-            )
         self.turns = self.turns / (1 + brain.step.seconds / LIFETIME)
         if dot(force, vector(self.last)) < 0 and size > 5 * self.usual:
             self.turns += 1
@@ -66,14 +77,15 @@ class Contact(Cause):
             restless += (PRESSING * self.usual) ** 2
         for k in range(self.first, z + 1):
             belief.fading[k] = 0.0 if brain.expected.pressing else 1 / LIFETIME
-            belief.covariance[k, k] += JUMP * trust * torque / lever
+            belief.covariance[k, k] += JUMP * trust * self.jolt
             belief.drift[k] = 2 * restless / LIFETIME
 
         mass = -force[2] / GRAVITY
+        sinking = brain.body.motion.hand_velocity[2] < -SINKING * brain.length
         like_weight = (
             abs(force[2]) > max(0.9 * size, 2 * self.usual) and belief.mean[load] + 0.7 * mass > 0
         )
-        like_weight &= mass > 0 or not brain.expected.pressing
+        like_weight &= not brain.expected.pressing or (mass > 0 and sinking)
         self.vertical = self.vertical + brain.step.seconds if like_weight else 0.0
         if self.vertical > WEIGHING and belief.drift[load] > 0:
             belief.mean[load] += mass

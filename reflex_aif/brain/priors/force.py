@@ -115,7 +115,8 @@ class Force(Term):
             store(expected.lag, subtract(vector(expected.lag), scale(behind, along)))
             if self.directions == 3:
                 damping = 2 * math.sqrt(self.stiffness / (share * self.mobility[d, d]))
-                force = self.stiffness * off + damping * behind + dot(along, _pressing(self, brain))
+                force = self.stiffness * off + damping * behind
+                force += dot(along, vector(self.goal)) if expected.progress == 1.0 else 0.0
             else:
                 speed = dot(along, vector(brain.body.motion.hand_velocity))
                 force = _leaning(self, brain, along) - DAMPING * speed / self.mobility[0, 0]
@@ -130,12 +131,6 @@ class Force(Term):
 
 
 @inner
-def _pressing(prior: Force, brain: Brain) -> Vector:
-    """The goal's force, from the end of the reach on."""
-    return vector(prior.goal) if brain.expected.progress == 1.0 or prior.blocked else ZERO
-
-
-@inner
 def _leaning(prior: Force, brain: Brain, along: Vector) -> float:
     goal = vector(prior.goal)
     if dot(goal, goal):
@@ -146,21 +141,25 @@ def _leaning(prior: Force, brain: Brain, along: Vector) -> float:
 
 @inner
 def _choose_directions(prior: Force, brain: Brain) -> None:
-    goal, expected = _pressing(prior, brain), brain.expected
-    size, was_pressing = math.sqrt(dot(goal, goal)), prior.directions == 1 and not prior.blocked
+    """A force goal holds from the reach's end or a collision on, and through a slide after that."""
+    goal, expected = vector(prior.goal), brain.expected
+    size = math.sqrt(dot(goal, goal))
+    sliding = prior.directions == 1 and dot(goal, vector(prior.along[0])) > 0
+    prior.directions = 0
+    store(expected.press, ZERO)
     if expected.imagined or expected.relaxed or expected.by_posture:
-        prior.directions = 0
-    elif prior.stiffness:
+        return
+    if prior.stiffness:
         prior.directions = 3
         for d in range(3):
             store(prior.along[d], (1.0 * (d == 0), 1.0 * (d == 1), 1.0 * (d == 2)))
-    elif was_pressing and dot(vector(prior.goal), vector(prior.along[0])) > 0:
+    elif size:
+        prior.directions = int(expected.progress == 1.0 or prior.blocked or sliding)
+        store(prior.along[0], scale(1 / size, goal))
+        store(expected.press, goal)
+    elif prior.blocked:
         prior.directions = 1
-    elif size or prior.blocked:
-        prior.directions = 1
-        store(prior.along[0], scale(1 / size, goal) if size else vector(prior.normal))
-    else:
-        prior.directions = 0
+        store(prior.along[0], vector(prior.normal))
 
 
 @inner

@@ -92,7 +92,7 @@ class Goal(Term):
         expected.rested = self.onset + self.duration
         expected.progress = min((time - self.onset) / self.duration, 1.0)
         expected.moving = self.pending or (time < expected.rested and not expected.relaxed)
-        goal, rest = _goal_at(self, time), follow(self.path, time)
+        goal, rest = _goal_at(self, brain, time), follow(self.path, time)
         hand = add(vector(body.pose.hand), vector(expected.offset))
         store(expected.remaining, subtract(goal[0], hand))
         store(expected.error, subtract(add(goal[0], rest[0]), hand))
@@ -101,12 +101,14 @@ class Goal(Term):
 
 
 @inner
-def _goal_at(goal: Goal, time: float) -> State:
+def _goal_at(goal: Goal, brain: Brain, time: float) -> State:
     state, since = matrix(goal.state), min(time - goal.time, goal.horizon)
     position = combine((1.0, since, since * since / 2), state)
-    if since == goal.horizon:
-        return position, ZERO, ZERO
-    return position, combine((0.0, 1.0, since), state), state[2]
+    v, a = (ZERO, ZERO) if since == goal.horizon else (combine((0.0, 1.0, since), state), state[2])
+    if not brain.expected.swaying:
+        return position, v, a
+    sway = matrix(brain.expected.sway)
+    return add(position, sway[0]), add(v, sway[1]), add(a, sway[2])
 
 
 @inner
@@ -117,8 +119,8 @@ def set_out(goal: Goal, brain: Brain, onset: float, duration: float) -> None:
     for i in range(brain.schema.joints):
         a = add(a, scale(expected.acceleration[i], vector(body.pose.jacobian[i])))
     time = expected.time + expected.step / 2
-    there, since = _goal_at(goal, time), time - onset
-    a = subtract(a, there[2])
+    there, since = _goal_at(goal, brain, time), time - onset
+    a = ZERO if expected.swaying else subtract(a, there[2])  # or a path would set out in a curve
     v = subtract(subtract(vector(body.motion.hand_velocity), there[1]), scale(since, a))
     hand = add(vector(body.pose.hand), vector(expected.offset))
     goal.onset, goal.duration = onset, duration
