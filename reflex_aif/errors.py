@@ -23,6 +23,10 @@ class UrdfWarning(UserWarning):
     """A URDF loads, but perhaps not as its author meant."""
 
 
+class TableWarning(UserWarning):
+    """A table of trials can be read, but perhaps not as its author meant."""
+
+
 class SensorFault(DivergenceError):
     """The senses that the controller still trusts are not enough to go on. Stop the arm."""
 

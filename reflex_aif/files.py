@@ -14,14 +14,14 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111, as that one raises for "~draft.toml"
 
 
-def read_limited(path: Path) -> bytes:
+def read_limited(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            content = file.read(limit + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         cure = BACKSLASH if "\\" in path.as_posix() else "Check the path"
         raise InputError(f"cannot read {path}: {reason}. {cure}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB for a file")
+    if len(content) > limit:
+        raise InputError(f"{path} is over the limit of {limit // 10**6} MB for a file")
     return content

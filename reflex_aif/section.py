@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Any, Self, cast, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
@@ -53,7 +53,10 @@ class Section(BaseModel):
     @classmethod
     def bounds(cls, key: str) -> tuple[float, float]:
         """The least and the most that a number may be."""
-        rules = cls.model_fields[key].metadata
+        field = cls.model_fields[key]
+        rules = list(field.metadata)
+        for option in get_args(field.annotation):  # a key that may be None has its rules inside
+            rules += [r for note in get_args(option)[1:] for r in getattr(note, "metadata", ())]
         low = max((getattr(rule, "ge", -math.inf) for rule in rules), default=-math.inf)
         return low, min((getattr(rule, "le", math.inf) for rule in rules), default=math.inf)
 

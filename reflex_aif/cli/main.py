@@ -15,7 +15,7 @@ from reflex_aif.cli.reproduce import reproduce
 from reflex_aif.cli.run import run
 from reflex_aif.cli.scenes import scenes
 from reflex_aif.cli.sweep import sweep
-from reflex_aif.cli.terminal import complain, say, show_urdf_warnings_as_notes
+from reflex_aif.cli.terminal import complain, say, show_warnings_as_notes
 from reflex_aif.cli.view import view
 from reflex_aif.errors import InputError, ReflexAifError
 
@@ -59,7 +59,7 @@ def main() -> None:
     """Exit with 0 when done, 2 for bad input, 1 when a run failed, and 130 after Ctrl-C."""
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    show_urdf_warnings_as_notes()
+    show_warnings_as_notes()
     try:
         app(prog_name="reflex-aif")
     except ReflexAifError as error:

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO, cast
 
-from reflex_aif.errors import UrdfWarning
+from reflex_aif.errors import TableWarning, UrdfWarning
 from reflex_aif.output.text import printable
 
 # Ctrl-C, a request to terminate, a closed terminal, and Ctrl-Break on Windows.
@@ -45,12 +45,12 @@ def complain(text: str) -> None:
     _Outlet(sys.stderr).write(_printable(text) + "\n")
 
 
-def show_urdf_warnings_as_notes() -> None:
+def show_warnings_as_notes() -> None:
     """Each is shown once, however often its arm is loaded."""
     usual, note = warnings.showwarning, functools.cache(complain)
 
     def show(message: Warning | str, *details: Any, **more: Any) -> None:
-        if isinstance(message, UrdfWarning):
+        if isinstance(message, UrdfWarning | TableWarning):
             note(f"Note: {message}.")
         else:
             usual(message, *details, **more)

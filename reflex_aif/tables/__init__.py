@@ -1,0 +1,1 @@
+"""Tables with a row a trial, as laboratories keep them."""
