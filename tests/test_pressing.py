@@ -129,3 +129,19 @@ def test_a_push_is_resisted_and_not_yielded_to(model):
     for push in pushes:
         path = results.reach(push["trial"])["hand_position"][:60]
         assert np.linalg.norm(path - calm, axis=1).max() < 0.01
+
+
+def test_a_blow_on_the_wrist_and_not_the_hand_does_not_set_the_arm_flailing():
+    results = aif.run("wall", {"arm.model": "panda", "task.trials": 2})
+    assert results.trials["self_contacts"].sum() == 0
+    assert abs(results.trace["joint_velocity"]).max() < 2
+    assert np.linalg.norm(results.reach(1)["contact_force"][-50:], axis=1).max() < 60
+
+
+def test_a_press_that_would_bring_another_link_onto_a_seen_table_is_not_made():
+    target = {"position": [0.5, 0, 0.31], "rpy": [3.14, -1.1, 0], "force": [0, 0, -10]}
+    scene = {"arm": {"model": "panda"}, "targets": [target], "task": {"trials": 1}}
+    table = {"height": 0.3, "position": [0.7, 0], "size": [0.8, 1]}
+    results = aif.run(scene | {"table": table})
+    assert results.summary["misses"] == {"blocked": 1}
+    assert results.trials["peak_contact_force"] == 0

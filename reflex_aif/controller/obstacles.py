@@ -116,7 +116,8 @@ class Obstacles(Goals):
                     paced = paced.lasting(1.2 * paced.seconds)
                 if at_pace < math.inf:
                     return paced
-        return replace(way, target=self._last_clear(way, free.strayed + ARRIVED), stops_short=True)
+        stop = self._last_clear(way, free.strayed + ARRIVED)
+        return replace(way, target=stop, force=np.zeros(3), stops_short=True)
 
     def _passable(self, way: JointWay) -> JointWay | None:
         """The joints may be held off their path for a while, if they end in their posture."""

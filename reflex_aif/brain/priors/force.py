@@ -49,6 +49,7 @@ class Force(Term):
     weight: float  # N, of the arm
     losing: float  # s for which a hard contact has kept the hand off its path
     blocked: bool
+    struck: bool  # the contact that blocks it is still hard
     normal: Point  # along which the contact that blocks it pushes
     free: float  # s for which that contact has been gone
     directions: int  # that are soft
@@ -81,13 +82,20 @@ class Force(Term):
             self.free = 0.0 if touching else self.free + brain.step.seconds
             self.blocked = self.free < RELEASE
             expected.released = not self.blocked
+        self.struck = self.blocked and hard
         expected.pressing = self.blocked or self.directions == 1
 
     def heed(self, brain: Brain) -> None:
-        """Close the gap along the soft directions, as a force on the hand would."""
+        """Close the gap along the soft directions, as a force on the hand would.
+
+        A hard blow may be on any link, so while it lasts the whole gap is closed.
+        """
         if not self.directions:
             return
         for order in range(2):
+            for i in range(brain.schema.joints if self.struck else 0):
+                brain.expected.motion[order, i] -= brain.gap[order, i]
+                brain.gap[order, i] = 0.0
             for d in range(self.directions):
                 self.shares[d] = 0.0
                 for i in range(brain.schema.joints):
