@@ -26,8 +26,8 @@ Loadings = Mapping[str, Mapping[str, float]]
 TRAITS: Loadings = {
     "controller.adaptation_limit_deg": {"adapting": 0.39},
     "controller.adaptation_rate": {"adapting": 0.39, "pace": 0.2},
-    "controller.reluctance": {"aiming": 1.8},
-    "controller.own_error_deg": {"aiming": 0.28, "tolerance": 0.28},
+    "controller.reluctance": {"aiming": 1.65},
+    "controller.own_error_deg": {"aiming": 0.09, "tolerance": 0.09},
     "controller.planning_noise_deg": {"planning": 0.2},
     "controller.visual_precision": {"sight": 0.2},
     "muscles.noise": {"muscles": 0.25},

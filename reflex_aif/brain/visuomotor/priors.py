@@ -21,40 +21,40 @@ class Adaptation(Section):
     report_noise_deg: Annotated[Number, Field(ge=0, le=90)] = 3.0
     """And that of a report of the aim."""
 
-    cursor_spread_deg: Spread = 1.37
+    cursor_spread_deg: Spread = 1.52
     """Of the seen cursor, when it is on the target."""
 
-    cursor_spread_growth: Annotated[Number, Field(ge=0.01, le=10)] = 0.219
+    cursor_spread_growth: Annotated[Number, Field(ge=0.01, le=10)] = 0.239
     """What that spread gains for each degree from the target."""
 
-    hit_discount: Share = 0.439
+    hit_discount: Share = 0.415
     """The share of its precision that a cursor loses inside the target."""
 
     halving_delay: Amount = 1.0
     """s by which the cursor must be late to lose half of its precision."""
 
-    adaptation_limit_deg: Annotated[Number, Field(ge=1, le=180)] = 73.0
+    adaptation_limit_deg: Annotated[Number, Field(ge=1, le=180)] = 89.0
     """The turn of the map at which proprioception pulls as hard as vision can."""
 
-    prediction_spread_deg: Spread = 1.91
+    prediction_spread_deg: Spread = 1.97
     """Of the hand's direction, as it is predicted from the plan."""
 
-    aim_expectancy: Share = 0.0295
+    aim_expectancy: Share = 0.0139
     """Where the cursor is expected: at 0 on the target, and at 1 on the aim."""
 
     adaptation_rate: Annotated[Number, Field(ge=0, le=20)] = 1.0
     """A factor on both of the map's rates."""
 
-    fast_rate: Share = 0.83
-    slow_rate: Share = 0.253
-    fast_retention: Share = 0.958
-    slow_retention: Share = 0.9977
+    fast_rate: Share = 0.959
+    slow_rate: Share = 0.218
+    fast_retention: Share = 0.9634
+    slow_retention: Share = 0.9982
     """Of each part of the map, from one reach to the next."""
 
     fast_lifetime: Amount = 30.0
     """s of a pause, in which the fast part fades."""
 
-    habituation_deg: Amount = 60.5
+    habituation_deg: Amount = 50.9
     """The root of the summed squares of perceived errors at which the map's rates have halved."""
 
     generalisation_deg: Annotated[Number, Field(ge=20, le=1e3)] = 38.0
@@ -66,25 +66,25 @@ class Adaptation(Section):
     aim: bool = True
     """Infer whether the cursor has been turned, and aim against that."""
 
-    own_error_deg: Spread = 4.96
+    own_error_deg: Spread = 3.63
     """The size of an error that is put down to oneself, and not to a turned cursor."""
 
-    rotation_size_deg: Spread = 36.2
+    rotation_size_deg: Spread = 54.2
     """How far a turned cursor is expected to be turned."""
 
-    rotation_drift_deg: Spread = 3.57
+    rotation_drift_deg: Spread = 4.89
     """And by how much that is expected to change in a reach."""
 
-    rotation_hazard: Annotated[Number, Field(ge=1e-6, le=0.4)] = 0.0206
+    rotation_hazard: Annotated[Number, Field(ge=1e-6, le=0.4)] = 0.00937
     """The chance that a turn one way begins, on any reach."""
 
-    reluctance: Amount = 32.8
+    reluctance: Amount = 37.7
     """The reaches for which a turn must have lasted, before it is half expected to go on."""
 
-    patience: Amount = 1370.0
+    patience: Amount = 2430.0
     """The reaches in a turn after which its early lasting is forgotten."""
 
-    report_factor: Amount = 9.99
+    report_factor: Amount = 7.34
     """Being asked for the aim divides `reluctance` by this."""
 
     context_retention: Share = 0.97
