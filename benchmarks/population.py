@@ -42,7 +42,6 @@ RANGES = {
     "patience": (10, 1e4),
     "report_factor": (1, 50),
     "spread of reluctance": (0.5, 2.5),
-    "spread of own_error_deg": (0.1, 1.2),
 }
 CLAMPS = {2: 10.2, 4: 14.8, 8: 18.6, 16: 18.4, 32: 13.6, 64: 6.4, 95: 5.7}  # Zhang et al. 2024
 SCENE = aif.load_scene("rotation")
@@ -94,9 +93,8 @@ def read_groups(paths):
 
 def population(values):
     keys = {f"controller.{key}": value for key, value in values.items() if " " not in key}
-    scene, tolerance = aif.load_scene(SCENE, keys), values["spread of own_error_deg"] / 2**0.5
+    scene = aif.load_scene(SCENE, keys)
     traits = {**TRAITS, "controller.reluctance": {"aiming": values["spread of reluctance"]}}
-    traits["controller.own_error_deg"] = {"aiming": tolerance, "tolerance": tolerance}
     changes = [participant(scene, number, traits) for number in range(PEOPLE)]
     return [(parameters_of(scene, own), own["seed"]) for own in changes]
 
@@ -168,8 +166,7 @@ def refit(start, groups):
 if __name__ == "__main__":
     tables = read_groups(word for word in sys.argv[1:] if word != "--check")
     chosen = {key: getattr(SCENE.controller, key) for key in RANGES if " " not in key}
-    for key in ("reluctance", "own_error_deg"):
-        chosen[f"spread of {key}"] = np.linalg.norm([*TRAITS[f"controller.{key}"].values()])
+    chosen["spread of reluctance"] = TRAITS["controller.reluctance"]["aiming"]
     if "--check" not in sys.argv:
         chosen = refit(chosen, tables)
     for name, (error, _) in errors(chosen, tables).items():
