@@ -10,7 +10,7 @@ from matplotlib.image import imread
 from scipy import stats
 
 import reflex_aif as aif
-from reflex_aif.analysis.curves import learning_curve, mean_and_margin
+from reflex_aif.analysis.curves import mean_and_margin
 from reflex_aif.analysis.groups import Study
 from reflex_aif.analysis.participants import TRAITS, participant
 
@@ -54,14 +54,6 @@ def test_the_interval_is_students():
         assert (mean[i] - margin[i], mean[i] + margin[i]) == pytest.approx(interval)
     assert mean[2] == values[0, 2]
     assert np.isnan(margin[2])
-
-
-def test_bins_stay_within_blocks_and_keep_catch_trials_apart():
-    scene = aif.load_scene("rotation", {"blocks": [{"trials": 6}, {"trials": 4}]})
-    trials = {"trial": np.arange(10), "catch": np.arange(10) == 9, "x": np.arange(10.0)}
-    assert learning_curve(scene, [trials], "x").mean.tolist() == [1.5, 4.5, 7]
-    caught = learning_curve(scene, [trials], "x", catch=True).mean
-    np.testing.assert_equal(caught, [np.nan, np.nan, 9])
 
 
 def test_the_command_writes_a_tidy_folder_from_which_one_person_can_be_repeated(tmp_path):

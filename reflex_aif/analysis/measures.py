@@ -97,5 +97,5 @@ def block_ends(scene: Scene, trials: Mapping[str, NDArray[Any]]) -> dict[int, di
         cycle = len(block.targets or scene.targets)
         last = np.flatnonzero((trials["block"] == i) & (trials["catch"] == 0))[-cycle:]
         if len(last):
-            ends[i] = {name: float(trials[name][last].mean()) for name in _OF_A_BLOCK}
+            ends[i] = {k: float(trials[k][last].mean()) for k in _OF_A_BLOCK if k in trials}
     return ends

@@ -1,18 +1,19 @@
-"""`reflex-aif run --participants`."""
+"""`reflex-aif run` for a group: with --participants, a table or --no-body."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from reflex_aif.cli.options import destination_for
-from reflex_aif.cli.terminal import announcing_compilation, polite_stop, progress, say
+from reflex_aif.cli.terminal import polite_stop, progress, say
 from reflex_aif.errors import DivergenceError
 from reflex_aif.output.manifest import REPORT
+from reflex_aif.output.text import printable
 
 if TYPE_CHECKING:
-    from reflex_aif.analysis.groups import Group
-    from reflex_aif.scene.schema import Scene
+    from reflex_aif.analysis.group_results import Group
+    from reflex_aif.analysis.groups import Study
 
 Participants = Annotated[
     int | None,
@@ -20,31 +21,31 @@ Participants = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Processes for --participants. By default one a core."),
+    typer.Option(metavar="N", help="Processes for a group. By default one a core."),
+]
+NoBody = Annotated[
+    bool, typer.Option("--no-body", help="Learn once a trial, with no physics. It is far quicker.")
+]
+OneParticipant = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Run one person of a table, with a trace.")
 ]
 
 _LISTED = 12
+_FIGURES = {
+    "hand_angle_deg": ("hand angle {}°", 1.0),
+    "observed_hand_angle_deg": ("observed {}°", 1.0),
+    "sideways_error": ("sideways error {} mm", 1e3),
+}
 
 
-def run_participants(
-    scene: "Scene",
-    participants: int,
-    jobs: int | None,
-    scheduler: str | None,
-    name: str,
-    out: Path | None,
-    overwrite: bool,
-    no_figure: bool,
+def run_study(
+    study: "Study", name: str, out: Path | None, overwrite: bool, no_figure: bool
 ) -> None:
-    from reflex_aif.analysis.groups import FILES, Study
-
-    with announcing_compilation():
-        study = Study(scene, participants, jobs, scheduler)
     with (
         polite_stop() as stop,
-        destination_for(out, f"{name}-group", overwrite, no_figure, FILES) as destination,
+        destination_for(out, f"{name}-group", overwrite, no_figure, study.files) as destination,
     ):
-        with progress("Participants", participants) as advance:
+        with progress("Participants", study.planned) as advance:
             group = study.run(advance, stop.is_set)
         if not group.participants:
             say("Interrupted before any participant had finished. Nothing was written.")
@@ -64,23 +65,32 @@ def run_participants(
     if group.diverged:
         first = group.diverged[0]
         raise DivergenceError(
-            f"{len(group.diverged):,} of {participants:,} participants diverged, and are left out "
-            f"of the curves. Participant {first.number}: {first.failure}. See participants.csv, "
-            "and go back toward the default [controller], or lessen the delay, load or push"
+            f"{len(group.diverged):,} of {group.planned:,} participants diverged, and are left out "
+            f"of the curves. Participant {first.labels['participant']}: {first.failure}. See "
+            "participants.csv, and go back toward the default [controller], or lessen the delay, "
+            "load or push"
         )
 
 
 def _summarise(group: "Group") -> None:
     say(f"Participants who finished: {len(group.finished):,} of {group.planned:,}")
-    if ends := group.summary["blocks"]:
-        say("At the end of each block, mean (SD between people):")
+    unit = "phase" if group.from_table else "block"
+    if ends := group.summary[f"{unit}s"]:
+        say(f"At the end of each {unit}, mean (SD between people):")
     for end in ends[:_LISTED]:
-        angle, error = _spread(end["hand_angle_deg"], 1), _spread(end["sideways_error"], 1e3)
-        say(f"  block {end['block']}: hand angle {angle}°, sideways error {error} mm")
+        known = [key for key in _FIGURES if key in end and end[key]["mean"] is not None]
+        say(f"  {_place(end)}: {', '.join(_spread(end[key], *_FIGURES[key]) for key in known)}")
     if len(ends) > _LISTED:
         say(f"  and {len(ends) - _LISTED:,} more in summary.json")
 
 
-def _spread(figure: dict[str, float], factor: float) -> str:
+def _place(end: dict[str, Any]) -> str:
+    if "block" in end:
+        return f"block {end['block']}"
+    group = f"{printable(end['group'])}, " if end["group"] else ""
+    return f"{group}{end['trials']:,} trials, {end['phase']}"
+
+
+def _spread(figure: dict[str, float], words: str, factor: float) -> str:
     sd = "" if figure["sd"] is None else f" ({factor * figure['sd']:.1f})"
-    return f"{factor * figure['mean']:z.1f}{sd}"
+    return words.format(f"{factor * figure['mean']:z.1f}{sd}")

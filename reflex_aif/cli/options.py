@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -26,6 +26,10 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a scene key, such as task.trials=20."),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OURS=THEIRS", help="The table's own name for a column."),
+]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers, not here."),
@@ -42,12 +46,28 @@ def destination_for(
 
 def scene_from(source: str, settings: list[str] | None, seed: int | None) -> "Scene":
     """The scene that a command's argument, --set and --seed describe."""
-    from reflex_aif.scene.files import load_scene, parse_value
+    from reflex_aif.scene.files import load_scene
 
-    changes = {}
-    for setting in settings or []:
-        key, equals, value = setting.partition("=")
+    return load_scene(source, changes_from(settings, seed))
+
+
+def changes_from(settings: list[str] | None, seed: int | None) -> dict[str, Any]:
+    from reflex_aif.scene.files import parse_value
+
+    pairs = _pairs("--set", settings, "KEY=VALUE, such as task.trials=20")
+    changes = {key: parse_value(value) for key, value in pairs.items()}
+    return changes if seed is None else changes | {"seed": seed}
+
+
+def columns_from(columns: list[str] | None) -> dict[str, str]:
+    return _pairs("--column", columns, "OURS=THEIRS, such as participant=subject")
+
+
+def _pairs(option: str, words: list[str] | None, form: str) -> dict[str, str]:
+    pairs = {}
+    for word in words or []:
+        key, equals, value = word.partition("=")
         if not equals:
-            raise InputError(f"--set {setting} should be KEY=VALUE, such as task.trials=20")
-        changes[key] = parse_value(value)
-    return load_scene(source, changes if seed is None else changes | {"seed": seed})
+            raise InputError(f"{option} {word} should be {form}")
+        pairs[key] = value
+    return pairs

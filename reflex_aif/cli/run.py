@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from reflex_aif.cli.group import Jobs, Participants, run_participants
+from reflex_aif.cli.group import Jobs, NoBody, OneParticipant, Participants, run_study
 from reflex_aif.cli.options import (
+    Columns,
     NoFigure,
     Out,
     Overwrite,
     Scheduler,
     Seed,
     Settings,
+    changes_from,
+    columns_from,
     destination_for,
     scene_from,
 )
@@ -40,7 +43,7 @@ Player = Callable[[Callable[[], bool]], None]  # it is given a way to ask whethe
 
 def run(
     scene: Annotated[
-        str, typer.Argument(help="A built-in scene, or a TOML file.")
+        str, typer.Argument(help="A built-in scene, a TOML file, or a CSV table of trials.")
     ] = "three-targets",
     out: Out = None,
     seed: Seed = None,
@@ -54,26 +57,48 @@ def run(
     video_trials: VideoTrials = None,
     speed: Speed = None,
     participants: Participants = None,
+    participant: OneParticipant = None,
+    no_body: NoBody = False,
+    column: Columns = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Simulate a scene, and write its results to a folder."""
+    """Simulate a scene or a table of trials, and write the results to a folder."""
+    from reflex_aif.tables.reading import is_table, read_table
+
+    sheet = read_table(scene, columns_from(column)) if is_table(scene) else None
+    if sheet:
+        from reflex_aif.tables.scenes import table_settings
+
+        chosen = table_settings(changes_from(settings, seed))
+    elif column or participant is not None:
+        raise InputError("--column and --participant are for a table. Give a .csv file")
+    else:
+        chosen = scene_from(scene, settings, seed)
+    alone = gui or any(x is not None for x in (video, video_trials, speed, participant))
+    if alone and (no_body or participants is not None):
+        raise InputError(
+            "only one person with a body can be watched or picked out. "
+            "Remove --participants and --no-body, or --gui, --video and --participant"
+        )
+    if no_body or participants is not None or (sheet and not alone):
+        from reflex_aif.analysis.groups import Study
+
+        with announcing_compilation():
+            study = Study(chosen, participants, jobs, scheduler, not no_body, sheet)
+        run_study(study, Path(scene).stem, out, overwrite, no_figure)
+        return
+    if jobs is not None or scheduler is not None:
+        raise InputError("--jobs and --scheduler share out a group. Add --participants N")
+    if sheet:
+        from reflex_aif.analysis.roles import own_scene
+
+        chosen = own_scene(chosen, sheet, participant)
+
     from reflex_aif.results import FILES
     from reflex_aif.scene.saved import scene_files
     from reflex_aif.simulation import Simulation
 
-    chosen = scene_from(scene, settings, seed)
-    if participants is not None:
-        if gui or video or video_trials is not None or speed is not None:
-            raise InputError(
-                "a group cannot be watched. Remove --participants, or --gui and --video"
-            )
-        run_participants(
-            chosen, participants, jobs, scheduler, Path(scene).stem, out, overwrite, no_figure
-        )
-        return
-    if jobs is not None or scheduler is not None:
-        raise InputError("--jobs and --scheduler share out a group. Add --participants N")
     check_viewing(gui, video, video_trials, speed, overwrite, chosen.task.trials)
     with announcing_compilation(), Simulation(chosen) as simulation:
         for note in islice(_sure_misses(simulation.scene, simulation.world.arm), _LISTED):

@@ -16,6 +16,7 @@ import numpy as np
 from reflex_aif.errors import InputError, unknown
 from reflex_aif.files import read_limited, user_path
 from reflex_aif.limits import MAX_TABLE_BYTES, MAX_TABLE_ROWS
+from reflex_aif.section import Section
 from reflex_aif.tables.sheet import Column, Sheet
 from reflex_aif.world.conditions import Conditions
 
@@ -27,9 +28,19 @@ REACHING = (*Conditions.__annotations__, *MEASURED)
 CHOICES = ("target", "reward", "forced")
 KNOWN = (*LABELS, *REACHING, *CHOICES)
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")  # the last two, to be told the cure
 _TITLE_ROWS = 50
 _ROWS_AT_A_TIME = 500
 _LONGEST_CELL = 200
+
+
+def is_table(source: Any) -> bool:
+    """Rather than a scene, whose mapping has mappings inside."""
+    if isinstance(source, str | Path):
+        return str(source).lower().endswith(_TABLE_SUFFIXES)
+    if hasattr(source, "items"):
+        return not any(isinstance(value, Mapping | Section) for _, value in source.items())
+    return isinstance(source, Sheet)
 
 
 def read_table(source: TableSource, columns: Mapping[str, str] | None = None) -> Sheet:

@@ -70,7 +70,7 @@ class Sheet:
         cure = "Give 1 or 0, true or false, or yes or no"
         values = self._parsed(name, _MISSING | _TRUTH, cure)
         self.refuse(~np.isnan(values) & (values != 0) & (values != 1), name, cure)
-        return np.where(np.isnan(values), default, values == 1)
+        return np.asarray(np.where(np.isnan(values), default, values), bool)
 
     def labels(self, name: str) -> NDArray[np.object_]:
         if name not in self:
