@@ -2,6 +2,7 @@
 
 import csv
 import json
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -24,11 +25,12 @@ def rows(path):
 
 @pytest.mark.parametrize("key", TRAITS)
 def test_traits_are_log_normal_about_the_scenes_value(key):
-    scene = aif.load_scene("rotation", {key: 1.5 if "limit" not in key else 20})
-    values = np.array([participant(scene, number)[key] for number in range(500)])
-    assert values.mean() == pytest.approx(1.5 if "limit" not in key else 20, rel=0.01)
-    shared = TRAITS["controller.adaptation_limit_deg"][0] if "rate" in key else 0
-    assert np.log(values).std() == pytest.approx(np.hypot(TRAITS[key][0], shared), rel=0.03)
+    scene = aif.load_scene("rotation")
+    values = [participant(scene, number)[key] for number in range(500)]
+    logs = np.log(np.divide(values, attrgetter(key)(scene)))
+    sd = np.linalg.norm(list(TRAITS[key].values()))
+    quartiles = np.quantile(logs, [0.25, 0.5, 0.75]) / sd
+    assert quartiles == pytest.approx(stats.norm.ppf([0.25, 0.5, 0.75]), abs=0.07)
 
 
 @pytest.mark.parametrize("value", [1, 180])
