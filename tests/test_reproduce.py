@@ -90,6 +90,29 @@ def test_what_is_built_in_says_so_everywhere_and_can_still_fail(
     assert summary["verdict"] == summary["checks"][0]["verdict"] == word
 
 
+@pytest.mark.parametrize(
+    ("keys", "standing"),
+    [
+        ({}, "fitted"),
+        ({"predicted": True}, "predicted"),
+        ({"predicted": True, "built_in": "A timer"}, "built in"),
+    ],
+)
+def test_a_result_is_a_prediction_only_if_declared_so(keys, standing, tmp_path, monkeypatch):
+    checks = [Check("Late", "20", "25", True, **keys), Check("Not", "0", "0", True, control=True)]
+    monkeypatch.setitem(EXPERIMENTS, TAP.name, dataclasses.replace(TAP, judge=lambda _: checks))
+    done = invoke("tendon-tap", "--no-figure", out=tmp_path)
+    assert f"1 {standing}" in done.output
+    assert ("standing: predicted" in done.output) == (standing == "predicted")
+    assert ("standing: fitted" in done.output) == (standing == "fitted")
+    page = (tmp_path / "index.html").read_text("utf-8")
+    assert f"<td>{standing}</td>" in page and f"</a> ({standing})" in page
+    with (tmp_path / "checks.csv").open(encoding="utf-8") as file:
+        assert [row["standing"] for row in csv.DictReader(file)] == [standing, "control"]
+    summary = json.loads((tmp_path / "summary.json").read_bytes())["experiments"][TAP.name]
+    assert summary["checks"][0]["standing"] == standing
+
+
 def test_a_divergence_fails_only_its_own_experiment():
     def diverge(seed):
         raise DivergenceError("too fast")

@@ -27,6 +27,14 @@ class Check:
     control: bool = False  # with the mechanism removed
     reason: str = ""  # why it fails, if that is known; dropped when it holds
     built_in: str = ""  # the parameter, timer or threshold that the result directly follows from
+    predicted: bool = False  # no parameter was fitted or set with this result in view
+
+    @property
+    def standing(self) -> str:
+        """What a pass is worth. A result is taken as fitted unless it is declared otherwise."""
+        if self.built_in:
+            return "built in"
+        return "control" if self.control else "predicted" if self.predicted else "fitted"
 
 
 @dataclass(frozen=True)

@@ -16,18 +16,19 @@ _KEY = (
     "In the figures, a dot on a bar is a seed. A band is one standard deviation either side, or in "
     "the experiments on learning the 95% interval of the mean."
 )
-_BUILT_IN = (
-    "A result that is built in meets its criterion, but follows directly from a parameter, timer "
-    "or threshold. It is no evidence for the theory."
+_STANDINGS = (
+    "A result that is built in follows directly from a parameter, timer or threshold, and is no "
+    "evidence for the theory. One that is fitted was in view when the parameters were set, so it "
+    "shows only that the model can do this. One that is predicted was not."
 )
-_COLUMNS = ("Claim", "Criterion", "Ours", "Published", "Verdict")
+_COLUMNS = ("Claim", "Criterion", "Ours", "Published", "Standing", "Verdict")
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 76em; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 2.5em }
 img { max-width: 100% }
 table { border-collapse: collapse; width: 100% }
 th, td { border-top: 1px solid #ddd; padding: .4em .6em; text-align: left; vertical-align: top }
-nav { columns: 22em }
+nav { columns: 32em }
 .holds { color: #00704f }
 .built-in, .partly-built-in { color: #555 }
 .fails { color: #b34700 }
@@ -50,7 +51,8 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
             save_figure(finding, path := folder / f"{experiment.name}.png")
             pixels = base64.b64encode(path.read_bytes()).decode()
             image = f'<img alt="{title}" src="data:image/png;base64,{pixels}">'
-        links.append(f'<div>{_mark(finding.verdict)} <a href="#{name}">{title}</a></div>')
+        link = f'<a href="#{name}">{title}</a> ({finding.standing})'
+        links.append(f"<div>{_mark(finding.verdict)} {link}</div>")
         sections += [
             f'<h2 id="{name}">{title}: {_mark(finding.verdict)}</h2>',
             f"<p>{escape(experiment.protocol)}</p>",
@@ -63,7 +65,7 @@ def save_page(reproduction: Reproduction, folder: Path, figures: bool = True) ->
         f"<title>{_TITLE}</title><style>{_STYLE}</style><h1>{_TITLE}</h1>",
         f"<p><b>{escape(reproduction.headline)}</b> All use the default parameters of reflex-aif "
         f"{__version__}: an experiment changes only its protocol and its lesion or control.</p>",
-        f"<p>{_BUILT_IN}</p>",
+        f"<p>{_STANDINGS}</p>",
         f"<p>{_KEY}</p>" if figures else "",
         f"<nav>{''.join(links)}</nav>",
         *sections,
@@ -80,10 +82,10 @@ def _table(finding: Finding) -> str:
     rows = ["".join(f"<th>{column}</th>" for column in _COLUMNS)]
     for check in finding.checks:
         known = check.published or ("" if check.control else "Known only as a pattern")
-        texts = (labelled(check), check.criterion, check.ours, known)
+        texts = (labelled(check), check.criterion, check.ours, known, check.standing)
         rows.append("".join(f"<td>{c}</td>" for c in (*map(escape, texts), _mark(verdict(check)))))
         if check.built_in:
-            rows.append(f'<td></td><td colspan="4" class="built-in">{escape(check.built_in)}</td>')
+            rows.append(f'<td></td><td colspan="5" class="built-in">{escape(check.built_in)}</td>')
         if check.reason:
-            rows.append(f'<td></td><td colspan="4" class="fails">{escape(check.reason)}</td>')
+            rows.append(f'<td></td><td colspan="5" class="fails">{escape(check.reason)}</td>')
     return "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"

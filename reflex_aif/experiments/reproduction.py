@@ -1,6 +1,7 @@
 """Running experiments over seeds, and the verdicts that come of it."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
@@ -36,11 +37,17 @@ class Finding:
             return BUILT_IN
         return f"partly {BUILT_IN}" if any(check.built_in for check in self.checks) else HOLDS
 
+    @property
+    def standing(self) -> str:
+        """Those of its claims."""
+        return ", ".join(sorted({check.standing for check in self.checks if not check.control}))
+
     def __str__(self) -> str:
         lines = [f"{self.experiment.title} ({self.experiment.name}): {self.verdict}"]
         for check in self.checks:
             lines.append(f"  {verdict(check):8}  {labelled(check)}")
             details = {
+                "standing": "" if check.control or check.built_in else check.standing,
                 "ours": check.ours,
                 "needs": check.criterion,
                 "known": check.published,
@@ -71,26 +78,29 @@ class Reproduction:
         count, seeds = len(self.findings), self.seeds
         over = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
         text = f"Experiments that pass: {count - len(failing)} of {count}, on {over}."
-        verdicts = [verdict(check) for finding in self.findings for check in finding.checks]
-        if BUILT_IN in verdicts:
-            text += f" Checks that are built in: {verdicts.count(BUILT_IN)} of {len(verdicts)}."
+        standings = Counter(check.standing for found in self.findings for check in found.checks)
+        counts = ", ".join(f"{count} {word}" for word, count in sorted(standings.items()))
+        text += f" Checks by standing: {counts}." if counts else ""
         text += f" Failing: {', '.join(failing)}." if failing else ""
         return text + (f" Interrupted: {', '.join(self.unfinished)}." if self.unfinished else "")
 
     def write(self, folder: Path) -> None:
         """Put checks.csv and summary.json in an empty folder."""
-        header = ["experiment", *(field.name for field in fields(Check)), "verdict"]
+        header = ["experiment", *(field.name for field in fields(Check)), "verdict", "standing"]
         with table_writer(folder / "checks.csv", header) as table:
             for finding in self.findings:
                 for check in finding.checks:
                     cells = (c if isinstance(c, str) else int(c) for c in astuple(check))
-                    table.writerow([finding.experiment.name, *cells, verdict(check)])
+                    table.writerow(
+                        [finding.experiment.name, *cells, verdict(check), check.standing]
+                    )
         experiments = {
             finding.experiment.name: {
                 "holds": finding.holds,
                 "verdict": finding.verdict,
                 "checks": [
-                    asdict(c) | {"holds": bool(c.holds), "verdict": verdict(c)}
+                    asdict(c)
+                    | {"holds": bool(c.holds), "verdict": verdict(c), "standing": c.standing}
                     for c in finding.checks
                 ],
             }
