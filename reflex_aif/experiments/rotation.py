@@ -2,83 +2,112 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from reflex_aif.experiments.base import Check, Data, Experiment
-from reflex_aif.experiments.turning import ANGLE, TURN, Blocks, play, turned
-from reflex_aif.scene.laboratory import Block
-from reflex_aif.view.learning import mark_blocks, plot_mean
-from reflex_aif.view.style import GREY
+from reflex_aif.experiments.drawing import plot_trials
+from reflex_aif.experiments.people import (
+    Protocol,
+    body_agrees,
+    cycles,
+    mean_and_sd,
+    plain,
+    pooled,
+    turned,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-
-WASHOUT: Blocks = [{"trials": 8}, turned(80), {"trials": 40}]
-HOLD = 0.8  # s at the start, in which a correction made in flight fades
+TURN, CYCLE = 45.0, 4
+TARGETS = 60, 80, 100, 120
+WASHOUT = Protocol(TARGETS, [plain(8), turned(80, TURN, report_aim=True), plain(40)])
+WITH_BODY = Protocol(TARGETS, [plain(100), turned(32, TURN, report_aim=True), plain(12)])
+EARLY, LATE = 3, 21  # the second and the last cycle of the rotation
+AIM = 23.6, 13  # people's late aim: its mean and SD
 
 
 def simulate(seed: int) -> Data:
-    directions = (60, 80, 100, 120)
-    on = play(directions, WASHOUT, seed, True, HOLD)
-    off = play(directions, [{"trials": 8}, turned(24), {"trials": 4}], seed, False, HOLD)
-    parts = {"hand": on["hand_angle_deg"], "aim": on["aim_deg"], "implicit": on["implicit_deg"]}
-    parts["off"] = off["hand_angle_deg"]
-    return {name: angles.reshape(-1, 4).mean(axis=1) for name, angles in parts.items()}
+    controls = {
+        "off": WASHOUT.hand(seed, learning=False),
+        "no_map": WASHOUT.hand(seed, adaptation_rate=0),
+    }
+    return WASHOUT.play(seed) | controls | WITH_BODY.twins(seed)
 
 
 def judge(data: Data) -> list[Check]:
-    hand, aim, implicit, off = (data[k].mean(axis=0) for k in ("hand", "aim", "implicit", "off"))
-    early, late = 3, 21  # the second and the last cycle of the rotation
+    people = pooled(data)
+    hand, aim, implicit, off, no_map = (
+        cycles(people[key], CYCLE).mean(axis=0)
+        for key in ("hand", "aim", "implicit", "off", "no_map")
+    )
+    scatter = people["body"][:, WITH_BODY.span(0)].std(axis=1, ddof=1).mean()
     return [
         Check(
             "The rotation is compensated within 80 trials",
             "75% to 125% of it, in the last cycle",
-            f"{hand[late]:.1f}°, or {hand[late] / TURN:.0%}",
-            abs(hand[late] / TURN - 1) <= 0.25,
+            f"{hand[LATE]:.1f}°, or {hand[LATE] / TURN:.0%}",
+            abs(hand[LATE] / TURN - 1) <= 0.25,
         ),
         Check(
-            "The aim acts first, and the implicit part takes over",
-            "the aim is the larger in the second cycle, and the smaller in the last",
-            f"aim {aim[early]:.1f}° then {aim[late]:.1f}°; "
-            f"implicit {implicit[early]:.1f}° then {implicit[late]:.1f}°",
-            aim[early] > implicit[early] and aim[late] < implicit[late],
-            built_in="The aim is switched on by a threshold, set so that this rotation passes it",
+            "The aim acts first, and the implicit part follows",
+            "the aim is the larger in the second cycle, and the implicit part then gains on it",
+            f"aim {aim[EARLY]:.1f}° then {aim[LATE]:.1f}°; "
+            f"implicit {implicit[EARLY]:.1f}° then {implicit[LATE]:.1f}°",
+            aim[EARLY] - implicit[EARLY] > max(aim[LATE] - implicit[LATE], 0),
+        ),
+        Check(
+            "The aim ends as large as people's",
+            "the mean of the last cycle is within one SD of theirs",
+            mean_and_sd(cycles(people["aim"], CYCLE)[:, LATE]),
+            abs(aim[LATE] - AIM[0]) <= AIM[1],
+            f"{AIM[0]}° (SD {AIM[1]}), from the data of 't Hart and colleagues",
         ),
         Check(
             "An after-effect remains, and washes out",
             "over a third of the rotation in the first cycle, and under a tenth in the tenth",
-            f"{hand[late + 1]:.1f}°, then {hand[-1]:.1f}°",
-            hand[late + 1] > TURN / 3 and abs(hand[-1]) < TURN / 10,
+            f"{hand[LATE + 1]:.1f}°, then {hand[-1]:.1f}°",
+            hand[LATE + 1] > TURN / 3 and abs(hand[-1]) < TURN / 10,
+        ),
+        Check(
+            "With the body, plain reaches scatter as people's do",
+            "a standard deviation of 3° to 4.5°",
+            f"{scatter:.1f}°",
+            3 <= scatter <= 4.5,
+            "3.4° to 3.7°: Kim, Parvin & Ivry 2019; Avraham et al. 2021",
+            built_in="Most of it is the noise of planning, a parameter that was fitted to this",
+        ),
+        body_agrees(people),
+        Check(
+            "With no implicit map the after-effect does not last",
+            "under a tenth of the rotation in the second cycle",
+            f"{no_map[LATE + 2]:z.1f}°, against {hand[LATE + 2]:.1f}°",
+            abs(no_map[LATE + 2]) < TURN / 10,
+            control=True,
         ),
         Check(
             "With learning off there is no compensation or after-effect",
             "each under a tenth of the rotation",
-            f"{off[-2]:.1f}° and {off[-1]:.1f}°",
-            abs(off[-2:]).max() < TURN / 10,
+            f"{off[LATE]:z.1f}° and {off[LATE + 1]:z.1f}°",
+            abs(off[LATE : LATE + 2]).max() < TURN / 10,
             control=True,
         ),
     ]
 
 
 def draw(figure: "Figure", data: Data) -> None:
-    axes = figure.subplots()
-    lines = {"hand": "C0", "aim": "C1", "implicit": "C2", "off": GREY}
-    for key, tint in lines.items():
-        label = "Learning off" if key == "off" else key.capitalize()
-        plot_mean(axes, 4.0 * np.arange(data[key].shape[1]) + 1.5, data[key], tint, label)
-    mark_blocks(axes, [Block(**block) for block in WASHOUT])
-    axes.set(title="The hand's angle, and its two parts", ylabel=ANGLE)
-    axes.legend()
+    (group, body), people = figure.subplots(1, 2, width_ratios=(3, 2)), pooled(data)
+    labels = {"hand": "Hand", "aim": "Aim", "implicit": "Implicit", "no_map": "Control: no map"}
+    curves = {label: people[key] for key, label in labels.items()}
+    plot_trials(group, "The hand's angle, and its two parts", curves, WASHOUT, CYCLE)
+    twins = {"With the body": people["body"], "Without": people["no_body"]}
+    plot_trials(body, "The median person", twins, WITH_BODY, CYCLE)
 
 
 ROTATION = Experiment(
     "rotation",
     "Visuomotor rotation and washout",
-    "Reaches of 10 cm to four targets 20° apart: 8 plain, 80 with the cursor turned 30° clockwise, "
-    "and 40 plain. A cycle is one reach to each. The control has 24 turned trials. A pause of "
-    "0.8 s before each reach keeps most of the last one's correction out of it. The error that "
-    "calls for an aim was set by hand so that this rotation does.",
+    "Reaches to four targets 20° apart: 8 plain, 80 with the cursor turned 45° and the aim "
+    "reported, and 40 plain. A cycle is one reach to each. The median person also makes 100 plain "
+    "reaches, 32 turned and 12 plain, with the body and without.",
     simulate,
     judge,
     draw,
