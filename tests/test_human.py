@@ -6,12 +6,13 @@ from helpers import step, straying
 
 import reflex_aif as aif
 from reflex_aif.arm.muscles import HUMAN
-from reflex_aif.brain.senses.cursor import FELT_SPREAD
+from reflex_aif.controller.parameters import Parameters
 from reflex_aif.experiments import stretch
 from reflex_aif.experiments.base import home, reach, ring
 from reflex_aif.world.muscular import MuscularWorld
 
 BICEPS, TRICEPS = 4, 5
+EXACT = {"controller.planning_noise_deg": 0}  # or else the map learns from the plans' scatter
 
 
 def test_reaches_in_all_directions_are_accurate_straight_and_bell_shaped():
@@ -67,7 +68,9 @@ def test_the_believed_hand_lies_between_the_felt_and_the_seen_by_their_precision
     changes = {"vision.offset": [0.01, 0, 0], "controller.visual_precision": precision}
     end = reach([home()], 0, changes | {"task.window": 6, "muscles.noise": 0}).reach(0)
     share = (end["believed_hand_position"] - end["hand_position"])[-1, 0] / 0.01
-    assert share == pytest.approx(precision / (precision + FELT_SPREAD**-2), abs=0.04)
+    assert share == pytest.approx(
+        precision / (precision + Parameters().felt_spread ** -2), abs=0.04
+    )
 
 
 def test_yielding_lowers_the_long_latency_response_only_if_perception_moves_the_prediction():
@@ -142,15 +145,58 @@ def test_a_protocol_that_cannot_run_says_why(scene, changes, cause):
 
 @pytest.mark.parametrize("curl", [-30, 25, 40])
 def test_a_strong_field_is_learnt_and_not_taken_for_a_payload(curl):
-    results = reach(ring(0.1, [90]), 0, {"blocks": [{"trials": 14, "curl": curl}]})
+    results = reach(ring(0.1, [90]), 0, EXACT | {"blocks": [{"trials": 14, "curl": curl}]})
     assert results.trials["endpoint_error"].max() < 0.05
     assert results.trials["endpoint_error"][-4:].max() < 0.006
     assert abs(results.trace["believed_payload"][-1]) < 0.3
     assert abs(results.trials["implicit_deg"]).max() < 3
 
 
+def test_a_new_field_widens_the_doubt_about_it_and_plain_reaching_does_not():
+    def doubt(curl, trials, **parameters):
+        changes = {f"controller.{key}": value for key, value in parameters.items()}
+        scene = aif.load_scene("force-field", {"blocks": [{"trials": trials, "curl": curl}]})
+        with aif.Simulation(aif.load_scene(scene, changes)) as simulation:
+            simulation.run()
+            return simulation.controller.state.brain.unfamiliarity
+
+    assert doubt(0, 16) < 1.05
+    assert doubt(15, 8, learning=False) == 1
+    assert doubt(15, 8) > 1.5 > doubt(15, 64)
+
+
+def test_plain_reaching_is_the_same_whether_or_not_doubt_sets_the_tone():
+    braced, fixed = (reach(ring(0.1, [0, 90, 200]), 0, {"controller.bracing": b}) for b in (1, 0))
+    np.testing.assert_array_equal(braced.trace["hand_position"], fixed.trace["hand_position"])
+
+
+@pytest.mark.parametrize("key", Parameters.__annotations__)
+def test_each_of_a_persons_priors_changes_the_reach(key):
+    def hand(changes):
+        protocol = {"blocks": [{"trials": 2, "curl": 20}], "task.window": 2}
+        push = {"pushes": [{"time": 1.6, "duration": 0.2, "force": [3, 0, 0]}]}
+        return reach(ring(0.1, [90]), 0, protocol | push | changes).trace["hand_position"]
+
+    halved = {f"controller.{key}": getattr(Parameters(), key) / 2}
+    assert abs(hand(halved) - hand({})).max() > 1e-6
+
+
+def test_a_prior_that_is_set_while_learning_is_off_holds_once_it_is_on():
+    arm = aif.load_arm("human")
+    late = aif.ActiveInference(arm, learning=False, field_slow_spread=4)
+    assert not late.beliefs["field"].sd.any()
+    late.tune(learning=True)
+    at_once = aif.ActiveInference(arm, field_slow_spread=4)
+    np.testing.assert_array_equal(late.beliefs["field"].sd, at_once.beliefs["field"].sd)
+
+
+def test_a_comparison_spares_ours_the_planning_noise_that_the_others_lack():
+    scene = aif.load_scene("centre-out", {"task.trials": 2})
+    assert aif.compare(scene, only="reflex-aif").scene.controller.planning_noise_deg == 0
+
+
 def test_noisy_spindles_teach_no_map_and_no_load():
-    changes = {"task.trials": 30, "proprioception.noise": 0.002}
+    changes = EXACT | {"task.trials": 30, "proprioception.noise": 0.002}
     results = reach(ring(0.1, [90]), 0, changes)
     trials = results.trials
     assert abs(results.trace["believed_payload"][-1]) < 0.3

@@ -51,6 +51,8 @@ class Contest:
     ) -> None:
         scene = load_scene(scene, {"task.order": "cycle", "record.rate": RATE})
         _check_plain(scene)
+        if scene.arm.is_human:  # the others are given the true target, so ours plans for it too
+            scene = load_scene(scene, {"controller.planning_noise_deg": 0})
         self._arm, self.arm_files = scene_arm(scene), read_arm_files(scene)
         self.scene = completed(_unhurried(scene, self._arm), self._arm)
         _check_length(self.scene)

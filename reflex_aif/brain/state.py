@@ -127,6 +127,7 @@ class Brain(Record):
     unexplained: PerJoint  # the variance of the torque that no cause explains
     startle: PerJoint  # the square of the torque by which the last step was a surprise
     least_unexplained: float
+    unfamiliarity: float  # the inferred factor on the spread of a force field, from 1 up
     sliding: PerJoint  # each joint's direction over the last step; 0 if it may have been at rest
     grip: PerJoint  # the torque that its friction was foreseen to take
     held: PerJoint  # 1 if that was enough to stop it

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from reflex_aif.arm.chain import Chain
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.state import Brain, Imagined
-from reflex_aif.compiled import Array
+from reflex_aif.compiled import Array, Indices
 from reflex_aif.descending import Prediction
 from reflex_aif.inference.gaussian import Gaussian, declare
 from reflex_aif.parts import Part, each
@@ -89,6 +89,19 @@ class Channels(Term):
 
     def predict(self, brain: Brain, out: Prediction) -> None:
         """At each tick: translate the predicted motion."""
+
+
+def set_prior(
+    brain: Brain, own: Indices, spread: float, lifetime: float, learnt: bool = False
+) -> None:
+    """Doubt these beliefs afresh, by a new prior. If they are `learnt`, that waits for learning."""
+    belief, variance = brain.belief, spread * spread
+    belief.fading[own] = 1 / lifetime
+    if learnt and not brain.learns:
+        brain.put_by[0, own], brain.put_by[1, own] = variance, 2 * variance / lifetime
+    else:
+        belief.covariance[own] = belief.covariance[:, own] = 0.0
+        belief.covariance[own, own], belief.drift[own] = variance, 2 * variance / lifetime
 
 
 notice, attend, learn = each(Term.notice), each(Term.attend), each(Term.learn)

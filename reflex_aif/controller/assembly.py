@@ -1,5 +1,6 @@
 """Putting a nervous system together for an arm, and setting its parameters."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,7 +28,7 @@ def assemble(system: NervousSystem, anatomy: Robot | Person, arm: Arm, rate: flo
     brain.time_step = spine.time_step = 1 / rate
     brain.period = max(int(period * rate + 1e-9), 1)
     brain.expected.step = brain.period / rate
-    brain.alertness = brain.steadiness = 1.0
+    brain.alertness = brain.steadiness = brain.unfamiliarity = 1.0
     brain.expected.motion[POSITION, :n] = brain.prediction.position[:n] = arm.start
     declare(brain.belief, np.concatenate([arm.start, np.zeros(n)]), 0.0)
     for name, kind in anatomy.parts().items():
@@ -66,9 +67,18 @@ def adjust_robot(robot: Robot, new: Parameters, lesions: Lesions) -> None:
 
 def adjust_person(brain: Brain, person: Person, new: Parameters, lesions: Lesions) -> None:
     brain.tract_ticks = round(new.cortical_delay / brain.time_step)
-    person.spindles.tone = new.co_contraction
-    person.stillness.attenuation, person.stillness.lost = new.attenuation, lesions.attenuation_lost
-    person.cursor.set_precision(brain, new.visual_precision)
+    person.spindles.tone, person.spindles.bracing = new.co_contraction, new.bracing
+    field, still = person.field, person.stillness
+    fast = new.field_fast_spread, new.field_fast_lifetime
+    field.set_priors(brain, fast, (new.field_slow_spread, new.field_slow_lifetime))
+    field.width, field.memory = math.radians(new.field_tuning_deg), new.field_memory
+    still.attenuation, still.lost = new.attenuation, lesions.attenuation_lost
+    still.after_movement, still.recovery_time = new.attenuation_hold, new.attenuation_recovery
+    still.unrest, still.spread = new.attenuation_threshold, new.stillness_spread
+    still.persistence, still.coasting_time = new.tendon_persistence, new.coasting_time
+    still.force_noise, still.force_attenuation = new.torque_noise, new.force_attenuation
+    person.cursor.set_priors(brain, new.felt_spread, new.visual_precision, new.offset_lifetime)
+    person.cursor.planning_time = new.planning_time
     inform(person.cursor.learner, new, new.learning)
 
 

@@ -8,6 +8,9 @@ from reflex_aif.brain.visuomotor.priors import Adaptation
 from reflex_aif.limits import MAX_CORTICAL_DELAY
 from reflex_aif.section import Number, Section
 
+_FORMER = {"adaptation_limit_deg": 36.6}  # defaults that release 0.1 saved, even for a robot
+Lifetime = Annotated[Number, Field(ge=0.01, le=1e9)]
+
 
 class _AnyArm(Section):
     force_predictions: bool = True
@@ -53,8 +56,65 @@ class Parameters(Adaptation, _AnyArm):
     cortical_delay: Annotated[Number, Field(ge=0, le=MAX_CORTICAL_DELAY)] = 0.025
     """s that the loop through the brain takes, beyond the one through the spine."""
 
+    planning_time: Annotated[Number, Field(ge=0, le=10)] = 0.05
+    """s from seeing a target to setting out."""
 
-HUMAN_ONLY = tuple(key for key in Parameters.model_fields if key not in _AnyArm.model_fields)
+    felt_spread: Annotated[Number, Field(ge=0, le=1)] = 0.012
+    """m by which the felt hand is expected to be off. At 0, vision corrects nothing."""
+
+    offset_lifetime: Lifetime = 1.25
+    """s for which that error, and the seen hand's, are expected to last."""
+
+    field_fast_spread: Annotated[Number, Field(ge=0.01, le=100)] = 3.0
+    """N s/m, of the part of a force field that passes. Too low, a catch trial undoes much."""
+
+    field_fast_lifetime: Lifetime = 0.7
+    """s for which that part is expected to last."""
+
+    field_slow_spread: Annotated[Number, Field(ge=0, le=100)] = 1.3
+    """N s/m, of the part that stays. The higher, the sooner and more fully a field is learnt."""
+
+    field_slow_lifetime: Lifetime = 300.0
+    """s for which that part is expected to last. The longer, the more fully a field is learnt."""
+
+    field_tuning_deg: Annotated[Number, Field(ge=18, le=90)] = 40.0
+    """The width of the units, tuned to the hand's direction, through which a field is learnt."""
+
+    field_memory: Annotated[Number, Field(ge=0.01, le=1e9)] = 0.25
+    """m of the hand's travel, over which it is judged how uncertain the field is."""
+
+    bracing: Annotated[Number, Field(ge=0, le=2)] = 1.0
+    """Co-contraction goes as the field's inferred spread to this power. At 0 it is fixed."""
+
+    stillness_spread: Annotated[Number, Field(ge=1e-3, le=1e3)] = 0.7
+    """rad/s²: how closely the tendons fix the expected acceleration, at rest."""
+
+    tendon_persistence: Annotated[Number, Field(ge=0, le=1)] = 0.5
+    """The share of a late tendon signal that is expected still to hold."""
+
+    coasting_time: Lifetime = 0.4
+    """s in which motion that no force keeps up is expected to die away."""
+
+    torque_noise: Annotated[Number, Field(ge=0.01, le=1e3)] = 1.5
+    """N m that are expected to go unexplained in each 4 ms, during movement."""
+
+    force_attenuation: Annotated[Number, Field(ge=0, le=1)] = 0.085
+    """The power of `attenuation` that divides the precision of the evidence for a force."""
+
+    attenuation_hold: Annotated[Number, Field(ge=0, le=1e3)] = 0.5
+    """s for which attenuation outlasts a movement."""
+
+    attenuation_recovery: Lifetime = 0.1
+    """s in which it then fades."""
+
+    attenuation_threshold: Annotated[Number, Field(ge=0, le=1)] = 0.003
+    """The share of the arm's length by which a hand must be off its path to call for it."""
+
+    @property
+    def human_only(self) -> list[str]:
+        """The keys in use that a robot does not have."""
+        changed = self.model_dump(exclude_defaults=True, exclude=set(_AnyArm.model_fields))
+        return [f"controller.{k}" for k, value in changed.items() if value != _FORMER.get(k)]
 
 
 class Lesions(Section):

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from reflex_aif.chooser import ChooserSettings
 from reflex_aif.chooser.cue import MAX_CUE_TARGETS
 from reflex_aif.chooser.heft import MAX_BOXES, HeftSettings
-from reflex_aif.controller.parameters import HUMAN_ONLY, Lesions, Parameters
+from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.errors import unknown
 from reflex_aif.limits import MAX_DELAY, MAX_OBSTACLES, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
@@ -284,8 +284,7 @@ class Scene(Section):
         ]
         human_only += [k for k in ("taps", "vibrations") if getattr(self, k)]
         human_only += self.lesions.human_only + ["task.corrections"] * (not self.task.corrections)
-        changed = self.controller.model_dump(exclude_defaults=True)
-        human_only += [f"controller.{key}" for key in HUMAN_ONLY if key in changed]
+        human_only += self.controller.human_only
         for i, block in enumerate(self.blocks):
             human_only += [f"blocks.{i}.{key}" for key in block.human_only]
             for target in block.targets or ():

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from reflex_aif.arm.algebra import vector
-from reflex_aif.brain.senses.cursor import PLANNING_TIME
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.controller.participant import Briefing
@@ -49,7 +48,8 @@ class Laboratory:
         return int(self._schedule.target[trial])
 
     def hold(self) -> None:
-        """At the start position the cursor is true."""
+        """At the start position the cursor is true, and the hand is free of any channel."""
+        self._lab.channel = False
         self._lab.hidden, self._lab.altered = not self._scene.vision.visible, False
         if self._person:
             self._person.brief(Briefing())
@@ -86,7 +86,8 @@ class Laboratory:
         now, scene = self._lab.trial, self._scene
         if not (now.endpoint_only and now.vision):
             return None
-        return scene.vision.delay + PLANNING_TIME + scene.task.movement_time + now.feedback_delay
+        planning = (self._agent.parameters if self._agent else scene.controller).planning_time
+        return scene.vision.delay + planning + scene.task.movement_time + now.feedback_delay
 
     def show(self) -> None:
         self._lab.hidden = False
@@ -100,7 +101,7 @@ class Laboratory:
     def end(self) -> dict[str, float]:
         """The trial's measures. A cursor that was changed is then hidden for the way back."""
         lab, now, trial, reported = self._lab, self._lab.trial, self._trial, math.nan
-        lab.channel, lab.hidden = False, lab.hidden or self._changed
+        lab.hidden = lab.hidden or self._changed
         planned = self._agent.planned_angles if self._agent else (math.nan, math.nan)
         hand, aim, implicit = map(math.degrees, (lab.angle, *planned))
         if self._agent and now.report_aim:

@@ -13,21 +13,21 @@ from reflex_aif.arm.algebra import subtract, vector
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.senses.sight import add_sight, look_back
 from reflex_aif.brain.state import Brain
-from reflex_aif.brain.terms import Term
+from reflex_aif.brain.terms import Term, set_prior
 from reflex_aif.brain.visuomotor.learner import Learner
 from reflex_aif.brain.visuomotor.reach import Reach, mapped, observe
 from reflex_aif.inference.errors import involve, linearise
 from reflex_aif.inference.gaussian import declare
 
-FELT_SPREAD = 0.012  # m, of b
-LIFETIME = 1.25  # s, of b and c
 FLICKER = 0.025  # s: the seen hand also has a white noise, which averages to c's size in this time
-PLANNING_TIME = 0.05  # s from seeing a target, as late as the hand is seen, to setting out
 
 
 class Cursor(Term):
     first: int  # b and then c, each in x and y
     precision: float  # m⁻², of c
+    felt_spread: float  # m, of b
+    lifetime: float  # s, of b and c
+    planning_time: float  # s from seeing a target, as late as the hand is seen, to setting out
     heeded: bool  # the hand is steered by it
     learner: Learner
     reach: Reach  # the latest one out from the start, as are the rest
@@ -38,19 +38,20 @@ class Cursor(Term):
     target_size: float
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
-        self.first = declare(brain.belief, np.zeros(4), FELT_SPREAD, LIFETIME)
+        self.first = declare(brain.belief, np.zeros(4), 0.0)
         self.reach.home[:], self.heeded = arm.hand_position(arm.start), True
 
-    def set_precision(self, brain: Brain, precision: float) -> None:
-        if precision and precision != self.precision:
-            own, belief = np.arange(self.first + 2, self.first + 4), brain.belief
-            belief.covariance[own] = belief.covariance[:, own] = 0.0
-            belief.covariance[own, own], belief.drift[own] = 1 / precision, 2 / precision / LIFETIME
-        self.precision = precision
+    def set_priors(self, brain: Brain, felt: float, precision: float, lifetime: float) -> None:
+        b = self.first + np.arange(2)
+        if (felt, lifetime) != (self.felt_spread, self.lifetime):
+            set_prior(brain, b, felt, lifetime)
+        if precision and (precision, lifetime) != (self.precision, self.lifetime):
+            set_prior(brain, b + 2, precision**-0.5, lifetime)
+        self.felt_spread, self.precision, self.lifetime = felt, precision, lifetime
 
     def sense(self, brain: Brain) -> None:
         afferents, mean = brain.afferents, brain.belief.mean
-        brain.reaction_time = brain.seen_age + PLANNING_TIME
+        brain.reaction_time = brain.seen_age + self.planning_time
         look_back(brain, afferents.seen_time)
         felt, seen = vector(brain.body.pose.hand), vector(afferents.seen)
         observe(self.reach, felt, seen, afferents.seen_time, brain.seen_age, brain.step.seconds)

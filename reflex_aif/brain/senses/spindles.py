@@ -19,6 +19,7 @@ MUSCLE_DELAY = 0.025  # s that a reflex loop is taken to lose in the muscle
 class Spindles(Channels):
     muscles: Muscles
     tone: float  # the least activation, for each unit of reflex precision
+    bracing: float  # the power of the field's inferred spread that the tone goes as
     felt: PerJoint  # the posture that they last told of
     still: PerJoint
     stretch: Stretch  # there
@@ -63,7 +64,7 @@ class Spindles(Channels):
         """
         muscles, joints, motion = self.muscles, brain.prediction, brain.expected.motion
         stretch(muscles, motion[POSITION], motion[VELOCITY], self.plan.stretch)
-        tone = min(self.tone * brain.reflex_precision, 1.0)
+        tone = min(self.tone * brain.reflex_precision * brain.unfamiliarity**self.bracing, 1.0)
         share_out(self.plan, muscles, joints.force, tone, brain.expected.step)
         for m in range(muscles.count):
             out.force[m] = self.plan.force[m]
