@@ -14,7 +14,9 @@ from reflex_aif.experiments.reproduction import Finding
 
 @functools.cache
 def measured(name):
-    return {key: value[None] for key, value in EXPERIMENTS[name].simulate(0).items()}
+    """One seed; or three, where the scatter of a person's plans would hide the result."""
+    runs = [EXPERIMENTS[name].simulate(seed) for seed in range(3 if name == "force-field" else 1)]
+    return {key: np.stack([run[key] for run in runs]) for key in runs[0]}
 
 
 def ideal_stretch():
@@ -111,6 +113,16 @@ SPOILERS = {
         rows("beyond", [0, 1, 1]),
     ],
     "speed-accuracy": [lambda d: {"error": 0 * d["error"] + 1e-4}, copied("error", "control")],
+    "force-field": [
+        copied("first", "last"),
+        lambda d: {"error": abs(d["error"])},
+        copied("first", "after"),
+        copied("last", "off_last"),
+        lambda d: {"channel": d["channel"] + [0, 0, 0.3, 0]},
+        lambda d: {"lasting": d["channel"][:, :2]},
+        lambda d: {"tone": np.maximum.accumulate(d["tone"], axis=1)},
+        lambda d: {"unbraced": d["tone"][:, :3]},
+    ],
 }
 
 
@@ -129,10 +141,12 @@ def test_every_check_can_hold_and_can_fail(name):
     ("name", "built_in", "verdict"),
     [
         ("tendon-tap", [0, 1], "built in"),
-        ("target-jump", [0, 2], "partly built in"),
-        ("attenuation", [1], "partly built in"),
+        ("target-jump", [0, 1, 2], "built in"),
+        ("attenuation", [0, 1, 2], "built in"),
+        ("stretch", [0, 1], "built in"),
+        ("force-field", [4, 6], "partly built in"),
         ("vibration", [0], "partly built in"),
-        ("reaching", [1, 2], "partly built in"),
+        ("reaching", [1, 2, 3], "partly built in"),
         ("deafferentation", [], "holds"),
     ],
 )

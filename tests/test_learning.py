@@ -5,16 +5,6 @@ import pytest
 
 import reflex_aif as aif
 from reflex_aif.analysis.measures import measure
-from reflex_aif.experiments.catalogue import EXPERIMENTS
-
-
-def test_the_force_field_meets_its_criteria_and_flat_data_do_not():
-    experiment = EXPERIMENTS["force-field"]
-    data = {key: value[None] for key, value in experiment.simulate(0).items()}
-    assert [check for check in experiment.judge(data) if not check.holds] == []
-    flat = {k: v if k.startswith(("off", "catch")) else 0 * v + 1 for k, v in data.items()}
-    with np.errstate(invalid="ignore"):
-        assert not experiment.judge(flat)[0].holds
 
 
 def clamped(degrees, trials=24, **changes):

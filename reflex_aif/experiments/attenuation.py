@@ -59,6 +59,7 @@ def judge(data: Data) -> list[Check]:
             f"{lost:.0f}% of the way, against {intact:.0f}%",
             bool(lost < 50 and intact > 90),
             "A pattern only, from a simulation (Brown et al. 2013)",
+            built_in="A timer attenuates around each movement, by a factor that was set for this",
         ),
         Check(
             "A force matched by one's own effort is too large",
@@ -78,6 +79,7 @@ def judge(data: Data) -> list[Check]:
             f"{control:+.0f}%",
             bool(abs(control) <= 18),
             control=True,
+            built_in="The lesion stops that timer, so given and held forces have one precision",
         ),
     ]
 

@@ -97,6 +97,7 @@ def judge(data: Data) -> list[Check]:
             "antagonist, agonist",
             ", ".join(f"{role} at {time} ms" for time, role in bursts) or "no bursts",
             [role for _, role in bursts] == ["agonist", "antagonist", "agonist"],
+            built_in="A rule shares the predicted torque out, and cancels a muscle that lingers",
         ),
         Check(
             "Without force predictions, paths bend",

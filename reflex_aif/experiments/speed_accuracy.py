@@ -1,6 +1,5 @@
 """Fitts' law: the time that a reach needs grows with log₂(2 × distance / width)."""
 
-import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,24 +20,22 @@ HIT_RATE = 0.9
 
 
 def _errors(seed: int, changes: dict[str, Any]) -> Array:
-    """The error as each movement is due to end, by time, distance and direction."""
+    """The error as each movement is due to end, by time, distance and direction.
+
+    As with Fitts' plates, only the error along the movement counts.
+    """
     targets = np.vstack([ring(distance, [0, 180] * 2) for distance in DISTANCES])
     errors = []
     for time in TIMES.tolist():
-        task = {"task.movement_time": time, "task.window": REACTION + time, "record.rate": 1}
+        task = {"task.movement_time": time, "task.window": REACTION + time}
         results = reach(targets, seed, changes | task | {"task.return_time": time + 0.4})
-        errors.append(results.trials["endpoint_error"].reshape(len(DISTANCES), -1))
+        ends = np.array([results.reach(k)["hand_position"][-1] for k in range(len(targets))])
+        errors.append(np.abs(ends - targets)[:, 0].reshape(len(DISTANCES), -1))
     return np.array(errors)
 
 
-@functools.cache
-def _noiseless() -> Array:
-    """With no noise, every seed gives the same."""
-    return _errors(0, {"muscles.noise": 0})
-
-
 def simulate(seed: int) -> Data:
-    return {"error": _errors(seed, {}), "control": _noiseless()}
+    return {"error": _errors(seed, {}), "control": _errors(seed, {"muscles.noise": 0})}
 
 
 def _widths(errors: Array) -> Array:
@@ -106,8 +103,9 @@ SPEED_ACCURACY = Experiment(
     "speed-accuracy",
     "Speed and accuracy",
     "Reaches of 5, 10 and 20 cm, twice to either side, at eight movement times from 0.12 to 1 s, "
-    "are judged as they are due to end. For targets 6.25, 12.5 and 25 mm wide, the time needed is "
-    "the shortest that hits nine times in ten, over all seeds. The agent does not choose it.",
+    "are judged as they are due to end. The targets are strips across the movement, 6.25, 12.5 "
+    "and 25 mm wide. The time needed is the shortest that hits nine times in ten, over all seeds. "
+    "The agent does not choose it.",
     simulate,
     judge,
     draw,

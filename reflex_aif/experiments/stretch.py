@@ -61,6 +61,7 @@ def judge(data: Data) -> list[Check]:
             f"and {yielding[0]:.4f}; in {tally(larger)}",
             in_most(larger),
             "A pattern only, in those epochs (Pruszynski & Scott 2012)",
+            built_in="A rule attenuates the senses of an arm that resists, and not one that yields",
         ),
         Check(
             "With the brain's loop too slow for the epoch, the effect goes",

@@ -74,6 +74,7 @@ def judge(data: Data) -> list[Check]:
             "one peak of speed in 80% of reaches, and a median error under 5 mm",
             f"one peak in {single.sum()} of {len(single)}; {error:.1f} mm",
             bool(single.mean() >= 0.8 and error < 5),
+            built_in="A rule lays a new path of minimum jerk from the hand's expected motion",
         ),
         Check(
             "With vision 50 ms later, so is the correction",
