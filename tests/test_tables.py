@@ -152,6 +152,7 @@ def test_a_wrong_mapping_is_refused(columns, message):
         ({"hand_angle_deg": np.radians(np.linspace(0, -25, 30))}, "hand_angle_deg .* radians"),
         ({"hand_angle_deg": np.linspace(0, 25, 30)}, "the other way"),
         ({"hand_angle_deg": np.linspace(90, 65, 30)}, "from the target"),
+        ({"group": ["left"] * 29 + ["Left"]}, "count as two"),
         ({"trial": np.arange(30) % 15}, "participant=THEIRS"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ class Sheet:
     ) -> Array:
         """A blank cell takes the default, and so does every row if there is no such column."""
         limits = f" from {low:g}" * math.isfinite(low) + f" up to {high:g}" * math.isfinite(high)
-        values = self._parsed(name, _MISSING, f"Give a number{limits}, or leave it blank")
+        values = self._parsed(name, _MISSING, f"Give a number{limits}")
         self.refuse((values < low) | (values > high), name, f"Give a number{limits}")
         if name in self and high >= 1000 and self.delimiter != ";":
             _, texts, codes = self.columns[name]
@@ -85,6 +86,7 @@ class Sheet:
             self.refuse(names == "", "participant", "Name the participant on every row")
         key = np.zeros(len(self), int)
         for column in (self.columns[name] for name in ("group", "participant") if name in self):
+            self._doubt_spellings(column)
             key = key * len(column.texts) + column.codes
         order = np.argsort(key, kind="stable")
         parts = np.split(order, np.flatnonzero(np.diff(key[order])) + 1)
@@ -99,6 +101,17 @@ class Sheet:
 
     def warn(self, doubt: str) -> None:
         warnings.warn(f"{self.source}: {doubt}", TableWarning, stacklevel=3)
+
+    def _doubt_spellings(self, column: Column) -> None:
+        seen: dict[str, str] = {}
+        for text in column.texts:
+            first = seen.setdefault(unicodedata.normalize("NFKC", text).casefold().strip("."), text)
+            if first != text:
+                self.warn(
+                    f"{column.heading} has both {first!r} and {text!r}, which count as two. "
+                    "If they are one, spell them alike"
+                )
+                return
 
     def _parsed(self, name: str, words: dict[str, float], cure: str) -> Array:
         if name not in self:

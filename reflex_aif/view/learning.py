@@ -97,7 +97,7 @@ def plot_curves(axes: Axes, curves: Curves, column: str, group: str = "") -> Non
         axes.plot(trial, rows.T, color=GREY, alpha=0.25, linewidth=0.5, zorder=0.5)
         axes.set_ylim(low - 0.15 * (high - low), high + 0.05 * (high - low))
     if len(axes.get_legend_handles_labels()[0]) > 1:
-        axes.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.legend(fontsize=8)
     _mark_phases(axes, curves.phases)
     if group:
         title = f"{printable(group):.60} (n = {len(people):,}): {title.lower()}"
@@ -172,7 +172,9 @@ def save_group_report(group: "Group", path: str | Path) -> None:
             size=9,
         )
         for i, panel in enumerate(panels):
-            plot_curves(canvas.add_subplot(len(panels), 1, i + 1), *panel)
+            plot_curves(axes := canvas.add_subplot(len(panels), 1, i + 1), *panel)
+            if axes.get_legend():
+                axes.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def _broken(curves: Curves, rows: Array) -> tuple[Array, Array]:
