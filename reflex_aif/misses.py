@@ -24,6 +24,7 @@ class Miss(IntEnum):
     GRIP = 10
     MISPLACED = 11
     LIGHT_BOX = 12
+    VIA = 13
 
 
 ADVICE = {
@@ -39,6 +40,7 @@ ADVICE = {
     Miss.GRIP: "the cup did not seal on the cube. See that the tool can point down at it",
     Miss.MISPLACED: "the cube came to rest away from its destination",
     Miss.LIGHT_BOX: "the box that was delivered was not the heavy one",
+    Miss.VIA: "the arm cannot put the hand on a via-point. Move that point of the target's via",
 }
 
 

@@ -106,8 +106,10 @@ def read_trace(path: Path, scene: Scene) -> dict[str, Array]:
     needed = [*_TRUTH, *(_MUSCLES if scene.arm.is_human else ())]
     count = len(scene.targets)
     cubes = {"cube_position": (count, 3), "cube_quaternion": (count, 4), "cube_held": ()}
-    cubes = cubes | {"destination": (3,), "believed_payoff": (count,)} if scene.cubes else {}
-    needed += cubes
+    cubes |= {"destination": (3,), "believed_payoff": (count,), "held_mass": (), "delivering": ()}
+    if trace.keys() & _BELIEFS:
+        cubes |= {"believed_load": (), "believed_load_sd": ()}
+    needed += cubes if scene.cubes else ()
     if trace.keys() & _BELIEFS:
         needed += [*_BELIEFS, "sensed_joint_position"]
     if missing := [name for name in needed if name not in trace]:

@@ -91,6 +91,11 @@ def test_a_cube_that_cannot_be_delivered_is_taken_back():
     assert results.trace["cube_position"][-1, 0] == pytest.approx([0.53, 0.12, 0.12], abs=0.001)
 
 
+def test_a_cube_that_is_too_heavy_to_lift_is_reported_as_that():
+    with simulation({"cubes.mass": [100, 100]}) as run:
+        assert run.run().trials["miss_cause"] == [Miss.STRENGTH]
+
+
 def test_a_trial_ends_when_its_job_is_done_or_its_window_closes():
     with simulation({"task.window": 1.5}) as hurried, simulation({"task.window": 60}) as easy:
         assert hurried.run().trials["miss_cause"] == [Miss.TIME]
@@ -136,6 +141,7 @@ def test_results_with_cubes_are_saved_whole(tmp_path):
         ("one-reach", {"cubes.to": [0.5, 0]}, r"Add \[table\]"),
         ("three-targets", {"heft.agent": "efe"}, r"needs \[cubes\]"),
         ("heft", {"cubes.to": [0.55, 0.0]}, "could overlap"),
+        ("heft", {"cubes.mass": [0.5, 0.5]}, "cubes.mass"),
         ("heft", {"chooser.rule": "thompson"}, "heft.agent"),
         ("centre-out", {"lesions.load_inference_lost": True}, "needs a robot"),
     ],

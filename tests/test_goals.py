@@ -208,6 +208,7 @@ def test_a_way_that_was_timed_is_not_searched_again_unless_something_has_changed
     [
         ("kuka", lambda c: c.reach([0.5, 0, 0.5], rpy=[0, 0]), "rpy"),
         ("kuka", lambda c: c.reach([0.5, 0, 0.5], force=[0, 0, np.nan]), "force"),
+        ("kuka", lambda c: c.reach([0.5, 0, 0.5], force=[0, 0, 1e9]), "beyond this arm's motors"),
         ("kuka", lambda c: c.reach([0.5, 0, 0.5], via=[0.5, 0, 0.6]), "via"),
         ("kuka", lambda c: c.reach([0.5, 0, 0.5], via=np.ones((33, 3))), "at most 32"),
         ("kuka", lambda c: c.reach_posture([0, 0]), "7 joints"),

@@ -66,6 +66,26 @@ def test_the_brains_own_belief_finds_the_heavy_box_and_is_vaguer_with_noisier_se
     assert noisy["felt_mass_sd"].mean() > 1.05 * sharp["felt_mass_sd"][:2].mean()
 
 
+def test_the_trace_tells_feeling_from_delivering_and_holds_the_evidence():
+    results = aif.run("heft", {"task.trials": 1, "table.seen": False, "heft.most_lifts": 1})
+    trials, trace = results.trials, results.trace
+    held, delivering = trace["cube_held"].astype(int), trace["delivering"] == 1
+    masses = np.append(np.where(trials["payoff"][0], 0.6, 0.5), 0)
+    assert np.array_equal(trace["held_mass"], masses[held])
+    assert set(held[~delivering]) == {-1, trials["first_target"][0]}
+    assert set(held[delivering]) == {-1, trials["target"][0]}
+    last = np.flatnonzero(held >= 0)[-1]
+    assert trace["believed_load"][last] == pytest.approx(masses[held[last]], abs=0.03)
+    assert 0 < trace["believed_load_sd"][last] <= 1.1 * trials["felt_mass_sd"][0]
+    assert not trace["believed_load"][held < 0].any()
+
+
+def test_a_trial_that_is_cut_short_does_not_give_one_box_the_felt_mass_of_another():
+    trials = heft(1, {"task.window": 2.7, "seed": 1})  # the first box is being put back
+    assert trials["target"] != trials["first_target"]
+    assert np.isnan(trials["felt_mass"]).all()
+
+
 def test_with_no_inference_of_load_a_lift_tells_nothing():
     trials = heft(2, {"lesions.load_inference_lost": True})
     assert trials["lifts"].sum() > 0

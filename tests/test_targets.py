@@ -88,6 +88,16 @@ def test_via_points_count_only_in_their_order():
     assert aif.run(both, controller=Heedless).trials["hit"].tolist() == [1, 0]
 
 
+def test_a_miss_is_laid_to_the_via_point_that_is_out_of_reach():
+    results = aif.run(scene(OVER | {"via": [[2, 0, 0.4]]}), controller=Heedless)
+    assert results.summary["misses"] == {"via": 1}
+
+
+def test_a_force_far_beyond_the_motors_is_refused_before_the_run():
+    with pytest.raises(aif.InputError, match=r"targets\.0\.force is 100000 N"):
+        aif.Simulation(aif.load_scene("press", {"targets.0.force": [0, 0, -1e5]}))
+
+
 def test_a_force_is_judged_on_the_contact_and_the_place_only_across_it():
     deep = {"task.trials": 1, "targets.0.position": [0.55, 0.25, 0.36], "task.window": 2.5}
     results = aif.run("press", deep)

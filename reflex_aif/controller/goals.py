@@ -1,5 +1,6 @@
 """Giving a brain its goals. Each sets priors, and none says how the joints are to move."""
 
+import math
 import pickle
 
 import numpy as np
@@ -10,7 +11,10 @@ from reflex_aif.compiled import Array
 from reflex_aif.controller.imagination import FURTHEST
 from reflex_aif.controller.streams import Streams
 from reflex_aif.controller.ways import HandWay, JointWay, Way, axes_of
+from reflex_aif.errors import InputError
 from reflex_aif.protocol import checked_duration, checked_goal, checked_triple, checked_via
+
+SHORT_LEVER = 0.1  # arm lengths
 
 
 class Goals(Streams):
@@ -79,6 +83,17 @@ class Goals(Streams):
             self._run_on(window)
             return self._expected_hand, float(expected.work)
 
+    def checked_force(self, force: ArrayLike, name: str = "force") -> Array:
+        """Refuse one that all the joints together could not exert, even on a short lever."""
+        push, arm = checked_triple(force, name), self.schema
+        most = arm.strength @ arm.travel / (SHORT_LEVER * arm.length)
+        if (size := math.hypot(*push)) > most:
+            raise InputError(
+                f"{name} is {size:g} N, far beyond this arm's motors. "
+                f"Ask for much less than {most:.0f} N"
+            )
+        return push
+
     def _asked(
         self,
         target: ArrayLike,
@@ -87,7 +102,7 @@ class Goals(Streams):
         force: ArrayLike | None,
         via: ArrayLike,
     ) -> HandWay:
-        push = np.zeros(3) if force is None else checked_triple(force, "force")
+        push = np.zeros(3) if force is None else self.checked_force(force)
         place = checked_goal(target, duration)
         way = HandWay(float(duration), place, axes_of(rpy), push)
         if self.muscular and (rpy is not None or push.any()):

@@ -328,8 +328,10 @@ class Scene(Section):
             raise ValueError(f"{key} cannot go with [cubes]. Remove one of them")
 
     def _check_heft(self) -> None:
-        if not self.cubes or self.cubes.mass[0] == self.cubes.mass[1]:
-            raise ValueError("[heft] needs [cubes], whose mass gives a light and a heavier one")
+        if not self.cubes:
+            raise ValueError("[heft] needs [cubes], to stand for its boxes. Add that table")
+        if self.cubes.mass[0] == self.cubes.mass[1]:
+            raise ValueError("[heft] needs a heavy box. Raise the second number of cubes.mass")
         if not 2 <= len(self.targets) <= MAX_BOXES:
             raise ValueError(f"heft: give 2 to {MAX_BOXES} targets, one above each box")
         given = [self.chooser, self.payoffs]

@@ -20,6 +20,8 @@ def check_abilities(scene: Scene, controller: Controller) -> None:
     if scene.heft and not isinstance(controller, ActiveInference):
         raise InputError(f"[heft] needs a belief about the load, which {name} lacks. Remove [heft]")
     for i, target in enumerate(scene.targets):
+        if target.force and isinstance(controller, ActiveInference):
+            controller.checked_force(target.force, f"targets.{i}.force")
         for key in target.asks:
             if lack := _lack(controller, key, "pursue" if target.velocity else "reach"):
                 raise InputError(

@@ -119,9 +119,10 @@ class Attempt:
         if not failed:
             return Miss.NONE
         place, arm = self.place, self._world.arm
-        for point in (place, *map(np.array, target.via or ())):
-            if hindrance := inquest.hindrance(point, target.radius):
-                return hindrance
+        if hindrance := inquest.hindrance(place, target.radius):
+            return hindrance
+        if any(inquest.hindrance(np.array(point), target.radius) for point in target.via or ()):
+            return Miss.VIA
         if isinstance(self._controller, ActiveInference) and self._controller.blocked:
             return Miss.BLOCKED
         if target.rpy and not can_turn(arm, tuple(place), target.rpy, target.radius, angle):

@@ -13,7 +13,7 @@ from reflex_aif.chooser import Rule
 from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
-from reflex_aif.limits import ticks
+from reflex_aif.limits import RATE, ticks
 from reflex_aif.misses import Miss
 from reflex_aif.protocol import Controller
 from reflex_aif.scene.cubes import CubesSection
@@ -41,11 +41,21 @@ class Errands(Trials):
         self._porter = Porter(world, controller, schema, scene.task.movement_time)
         self._random = np.random.default_rng([scene.seed, int.from_bytes(b"cubes")])
         self.sources = [self._cubes, self]
-        self.columns = {"destination": (3,), "believed_payoff": (len(scene.targets),)}
+        self.columns = {"destination": (3,), "held_mass": (), "delivering": ()}
+        self.columns["believed_payoff"] = (len(scene.targets),)
+        self._brain = controller if isinstance(controller, ActiveInference) else None
+        if self._brain:
+            self.columns |= {"believed_load": (), "believed_load_sd": ()}
 
     def readers(self, row: Array) -> list[Callable[[], None]]:
+        believed, load = np.split(row[5:], [len(self.positions)])
+
         def read() -> None:
-            row[:3], row[3:] = self._destination, self._believed
+            held = self._cubes.held
+            row[:3], believed[:] = self._destination, self._believed
+            row[3:5] = self._masses[held] if held >= 0 else 0.0, self._delivering
+            if self._brain:
+                load[:] = self._brain.load
 
         return [read]
 
@@ -65,7 +75,7 @@ class Errands(Trials):
         self._aboves = self.places
         for i, (above, mass) in enumerate(zip(self._aboves, self._masses, strict=True)):
             self._cubes.set_down(i, np.append(above[:2], middle), mass)
-        self._believed = self.game.chooser.mean
+        self._believed, self._delivering = self.game.chooser.mean, False
 
     def _play(self, trial: int) -> Generator[int, None, dict[str, Any]]:
         self._reposed, self._arrived, self._gripped = True, True, False
@@ -93,13 +103,13 @@ class Errands(Trials):
         if isinstance(self.game, HeftGame):
             planner = self.game.chooser
             while (move := planner.choose()).lift:
-                yield from self._fetch(move.box, afresh=True)
+                yield from self._fetch(move.box, to_feel=True)
                 planner.feel(move.box, *self._evidence())
                 self._believed, self._lifts = planner.mean, planner.lifts
             cube = move.box
         else:
             cube = self._choose(trial)
-        yield from self._fetch(cube, afresh=False)
+        yield from self._fetch(cube, to_feel=False)
         if self._gripped:
             above = np.append(self._destination[:2], self._aboves[cube, 2])
             self._arrived = yield from self._porter.go(above)
@@ -110,15 +120,17 @@ class Errands(Trials):
         while self._cubes.moving:
             yield FALLING
 
-    def _fetch(self, cube: int, afresh: bool) -> Iterator[int]:
-        """Have this cube in the air. One that is there already is put back first, if `afresh`."""
+    def _fetch(self, cube: int, to_feel: bool) -> Iterator[int]:
+        """Have this cube in the air. To be felt anew, one that is there is put back first."""
         porter, held, above = self._porter, self._cubes.held, self._aboves[cube]
         self._visited.append(cube)
-        if held == cube and not afresh:
+        if held == cube and not to_feel:
+            self._delivering = True
             return
+        self._felt = (math.nan, math.nan)
         if held >= 0:
             yield from porter.put(self._below(self._aboves[held]), self._aboves[held])
-        self.target, self._felt = cube, (math.nan, math.nan)
+        self.target, self._delivering = cube, not to_feel
         self._arrived, self._gripped = held == cube or (yield from porter.go(above)), False
         if self._arrived:
             self._gripped = yield from porter.pick(self._below(above), above, self._keys.mass[1])
@@ -128,8 +140,8 @@ class Errands(Trials):
         return np.append(above[:2], self._top)
 
     def _note_load(self) -> None:
-        if self._gripped and isinstance(self.controller, ActiveInference):
-            self._felt = self.controller.load
+        if self._gripped and self._brain:
+            self._felt = self._brain.load
 
     def _evidence(self) -> tuple[float, float]:
         """The mass that the senses told of, and its precision: the belief without its prior."""
@@ -152,4 +164,6 @@ class Errands(Trials):
             return hindrance
         if not can_turn(self.world.arm, tuple(hand), pointing_down(self._schema), radius, 0.03):
             return Miss.ORIENTATION
+        if self._inquest.strained((self.world.ticks - self._onset) / RATE):
+            return Miss.STRENGTH
         return Miss.BLOCKED if getattr(self.controller, "blocked", False) else Miss.OTHER

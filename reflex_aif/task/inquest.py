@@ -37,13 +37,17 @@ class Inquest:
             return Miss.OUTSIDE_FORCE
         if self._task.judged_after < self._task.movement_time:
             return Miss.TIME
-        if (world.saturation - self._saturation).max() > STRAINED * self._task.judged_after:
+        if self.strained(self._task.judged_after):
             return Miss.STRENGTH
         velocity = arm.jacobian(q) @ world.joint_velocity
         closing = velocity @ gap / math.hypot(*gap)
         if closing > max(0.7 * math.hypot(*velocity), (math.hypot(*gap) - radius) / SOON):
             return Miss.TIME
         return self._standstill()
+
+    def strained(self, seconds: float) -> bool:
+        """Whether a motor was at its limit for much of a reach that took this long."""
+        return bool((self._world.saturation - self._saturation).max() > STRAINED * seconds)
 
     def hindrance(self, target: Array, radius: float) -> Miss:
         """What would keep any controller from holding the hand there, if anything."""

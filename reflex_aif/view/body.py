@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array, Indices
 from reflex_aif.results import Results
-from reflex_aif.view.measures import belief, beyond_gravity, held_mass, percentage
+from reflex_aif.view.measures import belief, beyond_gravity, percentage
 from reflex_aif.view.reach import Reach, by_kind, joint_units, prediction_errors, thinned
 from reflex_aif.view.style import GREY, INK, PALE, TRUTH, colour, plain_ticks, whole_ticks
 from reflex_aif.view.targets import Targets
@@ -102,9 +102,9 @@ def true_payload(results: Results) -> tuple[Array, Array]:
     steps = [(0.0, scene.world.payload), *steps]
     times, payloads = np.array([*steps, (end, steps[-1][1])], float).T
     if scene.cubes:
-        time, held = results.trace["time"], results.trace["cube_held"]
+        time, held = results.trace["time"], results.trace["held_mass"]
         edges = np.union1d(times, time[1:][np.diff(held) != 0])
-        cubes = held_mass(results, edges, held[time.searchsorted(edges)])
+        cubes = held[time.searchsorted(edges)]
         return edges, payloads[times.searchsorted(edges, "right") - 1] + cubes
     return times, payloads
 

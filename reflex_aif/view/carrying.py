@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from reflex_aif.results import Results
-from reflex_aif.view.measures import NINETY, belief, held_mass
+from reflex_aif.view.measures import NINETY, belief
 from reflex_aif.view.reach import Reach
 from reflex_aif.view.style import GREY, INK, PALE, TRUTH, whole_ticks
 from reflex_aif.view.targets import Targets
@@ -21,14 +21,13 @@ def plot_chances(axes: Axes, reach: Reach, targets: Targets) -> None:
     axes.set(ylim=(-0.03, 1.2), yticks=[0, 0.5, 1])
 
 
-def plot_felt_load(axes: Axes, results: Results, reach: Reach, onset: float) -> None:
-    """The believed payload through one trial, whose `reach` is timed from `onset`."""
-    time, (mean, low, high) = reach["time"], belief(reach, "payload", slice(None))
-    true = held_mass(results, time + onset, reach["cube_held"]) + results.scene.world.payload
+def plot_felt_load(axes: Axes, reach: Reach) -> None:
+    """The believed mass of what the cup holds, through one trial."""
+    time, (mean, low, high) = reach["time"], belief(reach, "load", slice(None))
     axes.plot(time, mean, color=INK, label="believed")
-    axes.plot(time, true, color=TRUTH, linestyle="--", label="true")
+    axes.plot(time, reach["held_mass"], color=TRUTH, linestyle="--", label="true")
     axes.margins(y=0.2)
-    axes.set(ylim=axes.get_ylim(), title="The felt load, 90% band", ylabel="Payload (kg)")
+    axes.set(ylim=axes.get_ylim(), title="The felt load, 90% band", ylabel="Load (kg)")
     axes.fill_between(time, low, high, color=INK, alpha=0.2, linewidth=0)
     axes.legend(loc="upper right", ncols=2, borderaxespad=0, frameon=True, edgecolor="white")
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array, Indices
-from reflex_aif.results import Results
 
 NINETY = 1.645  # standard deviations to each side
 
@@ -29,13 +28,3 @@ def belief(trace: Mapping[str, Array], cause: str, rows: int | slice | Indices) 
     mean, spread = trace[f"believed_{cause}"][rows], trace.get(f"believed_{cause}_sd")
     half = 0.0 if spread is None else NINETY * spread[rows]
     return np.array([mean, mean - half, mean + half])
-
-
-def held_mass(results: Results, time: Array, held: Array) -> Array:
-    """kg, of the cube that is `held` at each time. It is recorded only when its trial is judged."""
-    scene, trials = results.scene, results.trials
-    masses = trials["cube_mass"][:, None] + 0 * trials["payoff"]
-    if scene.heft and scene.cubes:
-        masses = np.take(scene.cubes.mass, trials["payoff"].astype(int))
-    masses = np.pad(masses, ((0, 1), (0, 0)), constant_values=np.nan)
-    return np.where(held < 0, 0, masses[trials["end_time"].searchsorted(time), held.astype(int)])

@@ -43,7 +43,7 @@ def draw_report(canvas: Figure, results: Results) -> None:
     with results.as_simulated() as simulated:
         arm = simulated_arm(simulated.scene)
     targets = describe_targets(results, arm)
-    close_up, onset, clock = _close_up(results)
+    close_up, clock = _close_up(results)
     page, *task = _task_panels(results, arm, targets, close_up)
     details = _reach_panels(results, arm, close_up)
     curves = []
@@ -56,7 +56,7 @@ def draw_report(canvas: Figure, results: Results) -> None:
             partial(body.plot_error_by_trial, results=results, arm=arm, targets=targets),
             partial(body.plot_reflex_share, results=results, arm=arm),
         ]
-    within, carried = _cube_panels(results, targets, close_up, onset)
+    within, carried = _cube_panels(results, targets, close_up)
     if results.scene.cubes:
         details, task = [*details, *within], [*within, *carried, *task]
     elif len(close_up["time"]) > 1 and not _chooses(results):
@@ -125,7 +125,7 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
 
 
 def _cube_panels(
-    results: Results, targets: Targets, close_up: Reach, onset: float
+    results: Results, targets: Targets, close_up: Reach
 ) -> tuple[list[Panel], list[Panel]]:
     """Those within the trial that is shown in detail, and those across trials."""
     within: list[Panel] = []
@@ -133,9 +133,8 @@ def _cube_panels(
     if "cube_held" in close_up and len(close_up["time"]) > 1:
         if heft:
             within.append(partial(carrying.plot_chances, reach=close_up, targets=targets))
-        if "believed_payload" in close_up:
-            load = partial(carrying.plot_felt_load, results=results, reach=close_up, onset=onset)
-            within.append(load)
+        if "believed_load" in close_up:
+            within.append(partial(carrying.plot_felt_load, reach=close_up))
     if heft and len(results.trials["trial"]):
         across += [carrying.plot_lifts, carrying.plot_earnings]
     if np.isfinite(results.trials.get("felt_mass", np.nan)).any():
@@ -145,7 +144,7 @@ def _cube_panels(
 
 def _note(results: Results, target: int) -> str:
     scene, payoffs = results.scene, results.trials["payoff"][:, target]
-    if not _chooses(results):
+    if scene.heft or not _chooses(results):
         return ""
     if scene.cue:
         return "\nnever pays" if target == scene.cue.target else ""
@@ -201,8 +200,8 @@ def _learns_over_trials(results: Results) -> bool:
     return several and "believed_rotor_inertia" in results.trace
 
 
-def _close_up(results: Results) -> tuple[Reach, float, str]:
-    """The stretch of trace to show in detail, its onset, and the label of its time axis.
+def _close_up(results: Results) -> tuple[Reach, str]:
+    """The stretch of trace to show in detail, and the label of its time axis.
 
     It is the first reach with a push, jump or hint, or else the first that has a sample.
     In heft it is the first with the most lifts. With no finished trial it is all that was recorded.
@@ -221,7 +220,7 @@ def _close_up(results: Results) -> tuple[Reach, float, str]:
     trace = reach.thinned(trace, _REACH_POINTS)
     sound = np.isfinite(np.hstack([trace["joint_position"], trace["hand_position"]])).all(axis=1)
     trace = {name: signal[sound] for name, signal in trace.items()}
-    return trace | {"time": trace["time"] - onset}, onset, clock
+    return trace | {"time": trace["time"] - onset}, clock
 
 
 def _chooses(results: Results) -> bool:

@@ -13,13 +13,11 @@ from reflex_aif.errors import InputError
 from reflex_aif.limits import RATE, ticks
 from reflex_aif.results import Results
 from reflex_aif.scene.events import Hint
-from reflex_aif.view.measures import held_mass
 
 LOOK_AHEAD = 0.15  # s by which the ghost leads: at the present belief, the arm would hide it
 _SPAN, _HEFT_SPAN = 4.0, 14.0  # s that are plotted; the second holds several lifts
 _PLOT_POINTS = 200
 _TRAIL_SPACING, _TRAIL_BEADS = 0.03, 30  # s between beads, so that their gaps show the speed
-_CARRIED = 0.01  # m along the table, beyond which a cube has left its place
 _EARLY = 1e-6  # s, against rounding in times that are whole milliseconds
 
 
@@ -29,7 +27,7 @@ class Errand(NamedTuple):
     start: float  # s, when the cubes were laid
     frames: list[Array]  # 4×4, of each cube
     destination: Array
-    delivering: bool  # a cube has left its place
+    delivering: bool  # the cube that is to be delivered has been taken
     masses: Array  # kg, truly held at each recent sample; NaN where that is not to be shown
     lifts: Array  # of each trial that has been judged
 
@@ -166,19 +164,18 @@ def _with_cubes(moment: Moment, results: Results, judged: int, start: float) -> 
     now = int(trace["time"].searchsorted(moment.time + _EARLY)) - 1
     laid = min(int(trace["time"].searchsorted(start - _EARLY)), now)
     positions, held = trace["cube_position"], int(trace["cube_held"][now])
-    moved = np.linalg.norm((positions[now] - positions[laid])[:, :2], axis=1)
-    delivering = bool(moved.max() > _CARRIED)
-    target = held if held >= 0 else int(moved.argmax()) if delivering else None
-    masses = held_mass(results, recent["time"], recent["cube_held"])
+    taken = trace["cube_held"][laid : now + 1][trace["delivering"][laid : now + 1] > 0]
+    delivered = int(taken.max(initial=-1))
+    delivering, cube = delivered >= 0, max(held, delivered)
     hidden = bool(heft) and judged <= moment.trial
-    masses[:] = np.nan if hidden else masses
+    masses = recent["held_mass"] * (np.nan if hidden else 1.0)
     places = _between(trace, "cube_position", moment.time) if held >= 0 else positions[now]
     frames = list(map(frame_turned, places, trace["cube_quaternion"][now]))
     lifts = results.trials["lifts"][:judged]
     return replace(
         moment,
         places=places,
-        target=None if judged > moment.trial else target,
+        target=None if judged > moment.trial or cube < 0 else cube,
         beliefs=np.tile(trace["believed_payoff"][now], (3, 1)) if heft else moment.beliefs,
         payoffs=None if hidden else moment.payoffs,
         errand=Errand(start, frames, trace["destination"][now], delivering, masses, lifts),

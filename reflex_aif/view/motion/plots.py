@@ -32,7 +32,6 @@ _AXIS = _LEFT + 56
 _NAME_ROOM = 150
 _CAUSE_WIDTHS = 122, 122, 35, 35
 _SMALL_ERROR = 0.2  # degrees or cm. No axis is finer, or mere noise would fill it
-_EMPTY_SAMPLES = 9  # before a grasp, which give the empty hand's payload
 _FIRST_JOINT, _LAST_JOINT = (176, 120, 255), (255, 214, 102)
 _ENERGY, _REFLEX = (255, 140, 130), (255, 170, 80)
 
@@ -124,7 +123,7 @@ def _body(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
 
 
 def _load(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
-    """For each grasp of this trial, by how much the believed payload rose."""
+    """For each grasp of this trial, the believed mass of the load."""
     recent, errand, heft = moment.recent, cast(Errand, moment.errand), bool(stage.scene.heft)
     time, held = recent["time"], recent["cube_held"].astype(int)
     least, most = cast(CubesSection, stage.scene.cubes).mass
@@ -139,8 +138,7 @@ def _load(sheet: Sheet, span: Span, stage: Stage, moment: Moment) -> None:
         rows = grasp[time[grasp] > max(time[grasp[0]] + TAKING, errand.start)]
         if len(rows) < 2 or held[rows[0]] < 0:
             continue
-        empty = np.median(recent["believed_payload"][: grasp[0]][-_EMPTY_SAMPLES:])
-        felt, ink = belief(recent, "payload", rows) - empty, stage.colours[held[rows[0]]]
+        felt, ink = belief(recent, "load", rows), stage.colours[held[rows[0]]]
         x, levels = _across(moment)[rows], np.interp([*felt, errand.masses[rows]], *scale)
         mean, low, high, true = (np.column_stack([x, y]) for y in levels)
         sheet.area([*low, *high[::-1]], blend(ink, PANEL, 0.35))
