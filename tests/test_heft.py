@@ -86,6 +86,11 @@ def test_a_trial_that_is_cut_short_does_not_give_one_box_the_felt_mass_of_anothe
     assert np.isnan(trials["felt_mass"]).all()
 
 
+def test_compare_says_why_it_cannot_take_the_scene():
+    with pytest.raises(aif.InputError, match="this scene has cubes"):
+        aif.compare("heft", generations=0)
+
+
 def test_with_no_inference_of_load_a_lift_tells_nothing():
     trials = heft(2, {"lesions.load_inference_lost": True})
     assert trials["lifts"].sum() > 0

@@ -49,8 +49,8 @@ class Contest:
         generations: int,
         jobs: int | None,
     ) -> None:
+        _check_plain(scene := load_scene(scene))
         scene = load_scene(scene, {"task.order": "cycle", "record.rate": RATE})
-        _check_plain(scene)
         self._arm, self.arm_files = scene_arm(scene), read_arm_files(scene)
         self.scene = completed(_unhurried(scene, self._arm), self._arm)
         _check_length(self.scene)
