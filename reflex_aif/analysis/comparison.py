@@ -49,8 +49,8 @@ class Contest:
         generations: int,
         jobs: int | None,
     ) -> None:
+        _check_plain(scene := load_scene(scene))
         scene = load_scene(scene, {"task.order": "cycle", "record.rate": RATE})
-        _check_plain(scene)
         if scene.arm.is_human:  # the others are given the true target, so ours plans for it too
             scene = load_scene(scene, {"controller.planning_noise_deg": 0})
         self._arm, self.arm_files = scene_arm(scene), read_arm_files(scene)
