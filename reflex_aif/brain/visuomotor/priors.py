@@ -18,7 +18,7 @@ class Adaptation(Section):
     planning_noise_deg: Annotated[Number, Field(ge=0, le=90)] = 3.5
     """The standard deviation of a reach's planned direction."""
 
-    report_noise_deg: Annotated[Number, Field(ge=0, le=90)] = 3.0
+    report_noise_deg: Annotated[Number, Field(ge=0, le=90)] = 1.0
     """And that of a report of the aim."""
 
     cursor_spread_deg: Spread = 1.52

@@ -1,0 +1,1 @@
+"""Fitting models to what each participant in a table did."""
