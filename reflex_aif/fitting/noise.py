@@ -26,6 +26,7 @@ SHARES = (0.7, *[1 / HARMONICS] * 2 * HARMONICS, 0.0, 0.0, 0.0)
 UNSETTLED = (*(0.0012 * share for share in SHARES[:BOTH]), 0.0067, 0.0081, 0.0022)
 RETENTION = 0.997
 ROUGHNESS = 0.1  # the noise that each degree of the angle adds, for each degree of drift
+HALF_SEEN = 0.35  # the drift in degrees at which a person sees only half of a reach's scatter
 WILD, WILD_WIDTH = 0.07, 1.3  # the share of trials that follow Cauchy's law, and its scale
 CORE = 0.965  # the scale at which that mixture best fits a standard normal
 
@@ -73,6 +74,12 @@ def expected(state: Straying, row: Array) -> float:
 def spread(state: Straying, noise: float, angle: float) -> float:
     """Of a tame reach or report, when it is expected at this angle."""
     return CORE * math.sqrt(noise * noise + (ROUGHNESS * state.drift * angle) ** 2)
+
+
+@inner
+def seen_share(state: Straying) -> float:
+    """Of the measured scatter. The rest is in the measurement, or is corrected in flight."""
+    return 1 / (1 + (state.drift / HALF_SEEN) ** 2)
 
 
 @inner

@@ -25,6 +25,7 @@ from reflex_aif.fitting.noise import (
     begin,
     expected,
     face,
+    seen_share,
     spread,
     take_in,
     wander,
@@ -82,7 +83,7 @@ def _replay(
             error, noise = wrapped(did[0, t] - angles.hand), spread(state, state.noise, angles.hand)
             density, tame = take_in(state, state.hand, error, noise, shown)
             log_density += density
-            angles.hand += shown * tame * error
+            angles.hand += shown * tame * seen_share(state) * error
         out[0, t] = math.nan if math.isnan(did[0, t]) and math.isnan(did[1, t]) else log_density
         wander(state, _finish(models[0], rows[t], angles))
 
@@ -105,7 +106,11 @@ def _simulate(
         face(state, rows[t])
         hand = angles.hand + expected(state, state.hand)
         report = angles.aim + expected(state, state.report)
-        angles.hand = out[0, t] = wrapped(hand + spread(state, state.noise, hand) * draws[t, -2])
+        scatter = spread(state, state.noise, hand) * draws[t, -2]
+        out[0, t], angles.hand = (
+            wrapped(hand + scatter),
+            wrapped(hand + seen_share(state) * scatter),
+        )
         out[1, t] = wrapped(report + spread(state, state.report_noise, report) * draws[t, -1])
         miss = _finish(models[0], rows[t], angles)
         for i in range(STATES):
