@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from reflex_aif.errors import InputError as InputError
     from reflex_aif.errors import ReflexAifError as ReflexAifError
     from reflex_aif.errors import SensorFault as SensorFault
+    from reflex_aif.fitting.fit import fit as fit
     from reflex_aif.protocol import Controller as Controller
     from reflex_aif.protocol import Senses as Senses
     from reflex_aif.results import Results as Results
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from reflex_aif.scene.schema import Scene as Scene
     from reflex_aif.simulation import Simulation as Simulation
     from reflex_aif.simulation import run as run
+    from reflex_aif.view.fit import save_fit_report as save_fit_report
     from reflex_aif.view.learning import save_group_report as save_group_report
     from reflex_aif.view.motion.video import save_video as save_video
     from reflex_aif.view.motion.viewer import watch as watch
@@ -45,12 +47,14 @@ _HOMES = {
     "SensorFault": "errors",
     "Simulation": "simulation",
     "compare": "analysis.comparison",
+    "fit": "fitting.fit",
     "load_arm": "arm.catalogue",
     "load_results": "results",
     "load_scene": "scene.files",
     "run": "simulation",
     "run_bandit": "chooser",
     "run_group": "analysis.groups",
+    "save_fit_report": "view.fit",
     "save_group_report": "view.learning",
     "save_report": "view.report",
     "save_video": "view.motion.video",

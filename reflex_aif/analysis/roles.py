@@ -8,13 +8,13 @@ import numpy as np
 from reflex_aif.analysis.curves import Table
 from reflex_aif.analysis.participants import TRAITS, participant
 from reflex_aif.checks import check_whole
-from reflex_aif.errors import InputError, unknown
+from reflex_aif.errors import InputError
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.schema import Scene
 from reflex_aif.tables.reaching import Reaches, read_reaching
 from reflex_aif.tables.reading import MEASURED
 from reflex_aif.tables.scenes import scene_of
-from reflex_aif.tables.sheet import Sheet
+from reflex_aif.tables.sheet import Sheet, named
 
 MAX_PARTICIPANTS = 10_000
 MAX_GROUP_TRIALS = 10_000_000
@@ -59,16 +59,8 @@ def cast(scene: Scene, participants: int | None, sheet: Sheet | None = None) -> 
 def own_scene(settings: Scene, sheet: Sheet, name: str | None) -> Scene:
     """That of one person of a table, who is named as NAME or GROUP/NAME unless they are alone."""
     people = [(role, role.reaches) for role in cast(settings, None, sheet) if role.reaches]
-    names = ["/".join(filter(None, (reaches.group, reaches.name))) for _, reaches in people]
-    found = [i for i, (_, reaches) in enumerate(people) if name in (None, reaches.name, names[i])]
-    if not found:
-        raise InputError(f"{sheet.source}: {unknown('participant', str(name), names):.600}")
-    if len(found) > 1:
-        raise InputError(
-            f"{sheet.source}: that could be any of {len(found):,} participants. "
-            f"Choose one, such as --participant {names[found[0]]}"
-        )
-    role, reaches = people[found[0]]
+    labels = [(reaches.group, reaches.name) for _, reaches in people]
+    role, reaches = people[named(labels, name, sheet.source)]
     return load_scene(scene_of(settings, reaches.rows), role.changes)
 
 

@@ -11,6 +11,7 @@ import typer
 from reflex_aif import __version__
 from reflex_aif.cli.bandit import bandit
 from reflex_aif.cli.compare import compare
+from reflex_aif.cli.fit import fit
 from reflex_aif.cli.reproduce import reproduce
 from reflex_aif.cli.run import run
 from reflex_aif.cli.scenes import scenes
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, view, scenes, bandit, compare, reproduce, sweep):
+for command in (run, fit, view, scenes, bandit, compare, reproduce, sweep):
     app.command()(command)
 
 

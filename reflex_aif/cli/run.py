@@ -58,6 +58,10 @@ def run(
     speed: Speed = None,
     participants: Participants = None,
     participant: OneParticipant = None,
+    fit: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Be the --participant as this saved fit has them."),
+    ] = None,
     no_body: NoBody = False,
     column: Columns = None,
     jobs: Jobs = None,
@@ -71,15 +75,15 @@ def run(
         from reflex_aif.tables.scenes import table_settings
 
         chosen = table_settings(changes_from(settings, seed))
-    elif column or participant is not None:
+    elif column or (participant is not None and not fit):
         raise InputError("--column and --participant are for a table. Give a .csv file")
     else:
         chosen = scene_from(scene, settings, seed)
-    alone = gui or any(x is not None for x in (video, video_trials, speed, participant))
+    alone = gui or any(x is not None for x in (video, video_trials, speed, participant, fit))
     if alone and (no_body or participants is not None):
         raise InputError(
             "only one person with a body can be watched or picked out. "
-            "Remove --participants and --no-body, or --gui, --video and --participant"
+            "Remove --participants and --no-body, or --gui, --video, --fit and --participant"
         )
     if no_body or participants is not None or (sheet and not alone):
         from reflex_aif.analysis.groups import Study
@@ -94,6 +98,11 @@ def run(
         from reflex_aif.analysis.roles import own_scene
 
         chosen = own_scene(chosen, sheet, participant)
+    if fit:
+        from reflex_aif.fitting.results import fitted_changes
+        from reflex_aif.scene.files import load_scene
+
+        chosen = load_scene(chosen, fitted_changes(fit, participant) | changes_from(settings, None))
 
     from reflex_aif.results import FILES
     from reflex_aif.scene.saved import scene_files

@@ -50,7 +50,7 @@ class Inference(Adapter):
 
 
 class TwoRates(Adapter):
-    """x ← A x − B e, for a fast part and a slow one (Smith et al. 2006). The fast one is the aim."""
+    """x ← A x − B e, for a slow part and a fast one, which is the aim (Smith et al. 2006)."""
 
     fast_retention: float
     fast_rate: float

@@ -71,6 +71,9 @@ class Model(Protocol):
         Hidden trials are scored too. The arrays may be written over by the next call.
         """
 
+    def changes(self, values: Sequence[float]) -> dict[str, Any]:
+        """To a scene, that put such a person in it. Empty if the model has no body."""
+
     def simulate(self, values: Sequence[float], person: Any, random: np.random.Generator) -> Any:
         """That person, with what the model would have done in their place."""
 

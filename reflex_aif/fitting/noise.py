@@ -20,7 +20,7 @@ from reflex_aif.world.conditions import Conditions
 HARMONICS = 4
 BOTH, MADE, REPORTED = range(2 * HARMONICS + 1, 2 * HARMONICS + 4)  # the u, after the b
 STATES = REPORTED + 1
-# Each state's variance at first, in units of the noise's. It gains this much of the drift's a trial,
+# Each state's variance at first, over the noise's. It gains this much of the drift's in a trial,
 SHARES = (0.7, *[1 / HARMONICS] * 2 * HARMONICS, 0.0, 0.0, 0.0)
 # and this much more for each square degree by which the cursor has just missed.
 UNSETTLED = (*(0.0012 * share for share in SHARES[:BOTH]), 0.0067, 0.0081, 0.0022)
@@ -28,6 +28,7 @@ RETENTION = 0.997
 ROUGHNESS = 0.1  # the noise that each degree of the angle adds, for each degree of drift
 HALF_SEEN = 0.35  # the drift in degrees at which a person sees only half of a reach's scatter
 WILD, WILD_WIDTH = 0.07, 1.3  # the share of trials that follow Cauchy's law, and its scale
+CREDIBLE = 4.0  # standard deviations, beyond which a reach is taken for a slip of measurement
 CORE = 0.965  # the scale at which that mixture best fits a standard normal
 
 PerState = Annotated[Array, (STATES,)]
@@ -86,7 +87,7 @@ def seen_share(state: Straying) -> float:
 def take_in(
     state: Straying, row: Array, error: float, noise: float, learns: bool
 ) -> tuple[float, float]:
-    """The log density of this error of prediction, and the chance that it is not a wild one.
+    """The log density of this error of prediction, and how far the model should learn from it.
 
     The posterior is the Gaussian with the mean and variance of that for a tame trial and a wild.
     """
@@ -105,7 +106,7 @@ def take_in(
         state.mean[i] += weight * state.gain[i] * error / variance
         for j in range(STATES):
             state.covariance[i, j] -= narrowing * state.gain[i] * state.gain[j]
-    return math.log(density / math.sqrt(variance)), weight
+    return math.log(density / math.sqrt(variance)), 1 / (1 + (square / CREDIBLE**2) ** 4)
 
 
 @inner

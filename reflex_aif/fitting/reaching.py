@@ -14,6 +14,7 @@ from reflex_aif.brain.visuomotor.contexts import wrapped
 from reflex_aif.brain.visuomotor.learner import inform
 from reflex_aif.brain.visuomotor.priors import Adaptation
 from reflex_aif.compiled import Array, Record, bound, compiled, inner
+from reflex_aif.errors import InputError
 from reflex_aif.fitting.adapters import Angles, Ours, Pea, TwoRate, foresee, update
 from reflex_aif.fitting.model import Family, Mask, Parameter, Replay
 from reflex_aif.fitting.noise import (
@@ -81,9 +82,9 @@ def _replay(
         angles.hand = planned + expected(state, state.hand)
         if not math.isnan(did[0, t]):
             error, noise = wrapped(did[0, t] - angles.hand), spread(state, state.noise, angles.hand)
-            density, tame = take_in(state, state.hand, error, noise, shown)
+            density, credible = take_in(state, state.hand, error, noise, shown)
             log_density += density
-            angles.hand += shown * tame * seen_share(state) * error
+            angles.hand += shown * credible * seen_share(state) * error
         out[0, t] = math.nan if math.isnan(did[0, t]) and math.isnan(did[1, t]) else log_density
         wander(state, _finish(models[0], rows[t], angles))
 
@@ -96,7 +97,10 @@ def _simulate(
     draws: Array,
     out: Array,
 ) -> None:
-    """`draws` has a row a trial and one more, for each state, the hand and the report."""
+    """`draws` has a row a trial and one more.
+
+    Its columns are for each state, the scatter that is seen, and that of the hand and the report.
+    """
     state, angles = box[0].straying, box[0].angles
     begin(state)
     for i in range(STATES):
@@ -106,11 +110,9 @@ def _simulate(
         face(state, rows[t])
         hand = angles.hand + expected(state, state.hand)
         report = angles.aim + expected(state, state.report)
-        scatter = spread(state, state.noise, hand) * draws[t, -2]
-        out[0, t], angles.hand = (
-            wrapped(hand + scatter),
-            wrapped(hand + seen_share(state) * scatter),
-        )
+        scatter = spread(state, state.noise, hand)
+        angles.hand = wrapped(hand + seen_share(state) * scatter * draws[t, -3])
+        out[0, t] = wrapped(hand + scatter * draws[t, -2])
         out[1, t] = wrapped(report + spread(state, state.report_noise, report) * draws[t, -1])
         miss = _finish(models[0], rows[t], angles)
         for i in range(STATES):
@@ -150,12 +152,17 @@ class Reaching:
     ) -> Reaches:
         """What was missing stays so."""
         count = len(person.rows)
-        angles, draws = np.empty((2, count)), random.normal(size=(count + 1, STATES + 2))
-        wild = WILD_WIDTH * random.standard_cauchy((count + 1, 2))
-        np.copyto(draws[:, -2:], wild, where=random.random(wild.shape) < WILD)
+        angles, draws = np.empty((2, count)), random.normal(size=(count + 1, STATES + 3))
+        draws[:, -2], wild = draws[:, -3], random.random((count + 1, 2)) < WILD
+        draws[:, -2:][wild] = WILD_WIDTH * random.standard_cauchy(wild.sum())
+        draws[wild[:, 0], -3] = 0.0
         self._runner(_simulate, person, draws, angles)(values)
         hand, aim = angles + 0 * np.array([person.hand_angle_deg, person.reported_aim_deg])
         return replace(person, hand_angle_deg=hand, reported_aim_deg=aim)
+
+    def changes(self, values: Sequence[float]) -> dict[str, Any]:
+        pairs = zip(self.parameters, values, strict=True) if self.kind is Ours else ()
+        return {f"controller.{p.name}": v for p, v in pairs if p.name in Adaptation.model_fields}
 
     def _runner(self, loop: Any, person: Reaches, *arrays: Array) -> Any:
         """What plays the person's trials from the start, with any values."""
@@ -191,7 +198,12 @@ def _ours(*names: str) -> Reaching:
 
 
 def _read(sheet: Sheet) -> list[Reaches]:
-    sheet.require("hand_angle_deg")
+    sheet.require("target_deg", "hand_angle_deg")
+    cure = "The models are of a cursor, and not of forces. Remove those trials"
+    sheet.refuse(sheet.numbers("curl", default=0) != 0, "curl", cure)
+    sheet.refuse(sheet.flags("channel"), "channel", cure)
+    if np.isnan(sheet.numbers("hand_angle_deg")).all():
+        raise InputError(f"{sheet.source}: hand_angle_deg is empty. Give what the people did")
     return read_reaching(sheet)
 
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -12,10 +12,12 @@ from scipy.special import ndtri
 from reflex_aif.compiled import Array
 from reflex_aif.fitting.model import Mask, Model, Replay
 
-SCREENED, STARTS = 48, 3  # points of the prior, and the best of them from which it descends
+SCREENED, STARTS = 48, 2  # points of the prior, and the best of them from which it descends
 NINETY = 1.645  # standard deviations, for a 90% interval
 REVEALED = 0.6  # the most of its prior's spread that a parameter may keep: √(1 − 0.8²)
-_STEP = 0.5  # posterior standard deviations, over which the curvature is taken
+WIDENING = 1.15  # without it, the intervals of simulated people cover only about 80%
+_NUDGE = 1e-6
+_STEP = NINETY  # posterior standard deviations, over which the curvature is taken
 
 
 class Estimate(NamedTuple):
@@ -43,8 +45,8 @@ class Search:
 
     def mode(self, starts: int = STARTS) -> Array:
         points = sorted(_spread_evenly(len(self._root)), key=self.energy)[:starts]
-        options = {"ftol": 1e-7, "gtol": 0.02, "eps": 1e-5, "maxiter": 80}
-        ends = [minimize(self.energy, x, method="L-BFGS-B", options=options) for x in points]
+        options: Any = {"ftol": 2e-6, "gtol": 0.1, "maxiter": 60, "maxls": 10}
+        ends = [minimize(self._slope, x, (), "L-BFGS-B", True, options=options) for x in points]
         return np.array(min(ends, key=lambda end: end.fun).x)
 
     def estimate(self, mode: Array) -> Estimate:
@@ -53,10 +55,15 @@ class Search:
             curvatures, turn = np.linalg.eigh(_hessian(self.energy, mode, width * axes) / width**2)
             axes = axes @ turn / np.sqrt(curvatures.clip(0.1))
         lengths, turn = np.linalg.eigh(axes @ axes.T)
-        axes = turn * np.sqrt(lengths.clip(0, 1))  # no wider than the prior
+        axes = turn * np.sqrt((WIDENING**2 * lengths).clip(0, 1))  # no wider than the prior
         z, spreads = self._root @ mode, np.linalg.norm(self._root @ axes, axis=1)
         ends = (self._at(z + side * NINETY * spreads) for side in (0, -1, 1))
         return Estimate(next(ends), next(ends), next(ends), (spreads < REVEALED).tolist())
+
+    def _slope(self, x: Array) -> tuple[float, Array]:
+        """The energy and its gradient. SciPy's own differences cost more than a short replay."""
+        here = self.energy(x)
+        return here, (np.array([*map(self.energy, x + _NUDGE * np.eye(len(x)))]) - here) / _NUDGE
 
     def _at(self, z: Array) -> list[float]:
         return [p.at(own) for p, own in zip(self._parameters, z.tolist(), strict=True)]

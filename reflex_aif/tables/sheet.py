@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflex_aif.compiled import Array, Indices
-from reflex_aif.errors import InputError, TableWarning
+from reflex_aif.errors import InputError, TableWarning, unknown
 
 _MISSING = dict.fromkeys(("", "na", "nan", "n/a", "#n/a", "<na>", "none", "null"), math.nan)
 _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
@@ -128,3 +129,17 @@ def _number(text: str, words: dict[str, float]) -> float:
         return float(text.replace(",", ".").replace("−", "-").removesuffix("°"))
     except ValueError:
         return words.get(text.lower(), math.inf)
+
+
+def named(labels: Sequence[tuple[str, str]], name: str | None, source: str) -> int:
+    """Which group and name is meant by NAME or GROUP/NAME. None suits one who is alone."""
+    names = ["/".join(filter(None, label)) for label in labels]
+    found = [i for i, (_, own) in enumerate(labels) if name in (None, own, names[i])]
+    if not found:
+        raise InputError(f"{source}: {unknown('participant', str(name), names):.600}")
+    if len(found) > 1:
+        raise InputError(
+            f"{source}: that could be any of {len(found):,} participants. "
+            f"Choose one, such as --participant {names[found[0]]}"
+        )
+    return found[0]

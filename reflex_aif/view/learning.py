@@ -98,7 +98,7 @@ def plot_curves(axes: Axes, curves: Curves, column: str, group: str = "") -> Non
         axes.set_ylim(low - 0.15 * (high - low), high + 0.05 * (high - low))
     if len(axes.get_legend_handles_labels()[0]) > 1:
         axes.legend(fontsize=8)
-    _mark_phases(axes, curves.phases)
+    mark_phases(axes, curves.phases)
     if group:
         title = f"{printable(group):.60} (n = {len(people):,}): {title.lower()}"
     if curves.flipped:
@@ -129,10 +129,10 @@ def mark_blocks(axes: Axes, blocks: Sequence[Block]) -> None:
     """Shade the blocks that are not plain reaching, and name those that have room."""
     firsts = itertools.accumulate((block.trials for block in blocks), initial=0)
     names = (phase_name(condition_columns(rows_of(1, block))) for block in blocks)
-    _mark_phases(axes, list(map(Phase, firsts, (block.trials for block in blocks), names)))
+    mark_phases(axes, list(map(Phase, firsts, (block.trials for block in blocks), names)))
 
 
-def _mark_phases(axes: Axes, phases: Sequence[Phase]) -> None:
+def mark_phases(axes: Axes, phases: Sequence[Phase]) -> None:
     total, named = sum(phase.trials for phase in phases), [p for p in phases if p.name]
     where = axes.get_xaxis_transform()
     spans = [(first - 0.5, width) for first, width, _ in named]
