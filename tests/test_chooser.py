@@ -66,7 +66,7 @@ def test_two_uniform_beliefs_give_the_closed_form():
     chooser = Chooser(2)
     chooser.choose()
     assert chooser.epistemic == pytest.approx([information] * 2, rel=1e-3)
-    assert chooser.pragmatic == pytest.approx([-2 * information] * 2, rel=1e-3)
+    assert chooser.pragmatic == pytest.approx([-0.3 * information] * 2, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -125,16 +125,17 @@ def test_efe_picks_the_least_expected_free_energy(beliefs):
     assert (chooser.epistemic <= about_payoff + 1e-12).all()
 
 
+@pytest.mark.parametrize("rate", [0, 0.2])
 @pytest.mark.parametrize(
-    ("beliefs", "explores"),
-    [([(2, 3), (20, 10), (1, 1)], True), ([(5, 5), (3, 1)], False), ([(2, 9), (12, 3)], False)],
+    "beliefs", [[(2, 3), (20, 10), (1, 1)], [(5, 5), (3, 1)], [(2, 9), (12, 3)]]
 )
-def test_efe_probes_when_the_information_ratio_allows(beliefs, explores):
+def test_efe_takes_its_precision_from_the_beliefs_and_its_pick_from_g(beliefs, rate):
     regret, information = by_quadrature(beliefs)
-    leader, probe = regret.argmin(), np.argmax(information / np.sqrt(regret))
-    ratio = regret**2 / information
-    assert (probe != leader and ratio[probe] < 3 * ratio[leader]) == explores
-    assert believing(beliefs).choose() == (probe if explores else leader)
+    ratio = (regret**2 / information)[regret.argmin()]
+    precision = 0.3 * regret.mean() / ratio + 4 * rate
+    chooser = believing(beliefs, change_rate=rate)
+    assert chooser.choose() == np.argmin(precision * regret - information)
+    assert chooser.pragmatic == pytest.approx(-precision * regret, rel=5e-3)
 
 
 @pytest.mark.parametrize(("precision", "pick"), [(0.01, 1), (100, 0)])

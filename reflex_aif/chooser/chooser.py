@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from reflex_aif.checks import check_whole
 from reflex_aif.chooser.body import BodyBeliefs
 from reflex_aif.chooser.checks import check_outcome, one_a_target
-from reflex_aif.chooser.learning import forget, learn
+from reflex_aif.chooser.learning import learn, take_outcome
 from reflex_aif.chooser.rules import BUILT_IN, VALUE_UNITS
 from reflex_aif.chooser.settings import ChooserSettings
 from reflex_aif.chooser.state import INFERRED_RATES, Policy, Rule, Target
@@ -80,16 +80,12 @@ class Chooser(BodyBeliefs):
         # A hit that was certain changes nothing about the body.
         if effort is not None or not hit or self._targets["hit_chance"][target] < 1.0:
             self._consult_body()
-        outcome = int(target), float(reward), bool(hit)
-        if self.settings.change_rate:
-            forget(self._policy, self._targets, *outcome)
-        learn(self._policy, self._targets, *outcome)
+        take_outcome(self._policy, self._targets, int(target), float(reward), bool(hit))
 
     def observe(self, target: int, reward: float) -> None:
         """Learn of a payoff without reaching for it. It is neither a trial nor a hit."""
         check_outcome(target, len(self._targets), reward, True)
         learn(self._policy, self._targets, int(target), float(reward), True)
-        self._policy[0].trial -= 1
 
     def _consult_body(self) -> None:
         """Copy the beliefs about the body to where the compiled rules read them."""
@@ -134,6 +130,11 @@ class Chooser(BodyBeliefs):
         """
         return np.array(self._targets["epistemic"])
 
+    @property
+    def probabilities(self) -> Array:
+        """The chance that each target had of being picked, at the last `choose()`."""
+        return np.array(self._targets["chance"])
+
 
 def rule_draws(seed: int) -> np.random.Generator:
     """The rule's own stream, apart from the rewards' `default_rng(seed)`."""
@@ -173,6 +174,8 @@ def _new_policy(settings: ChooserSettings, trials: int | None) -> Sequence[Polic
     policy.learning_rate = 0.0 if settings.learning_rate == "average" else settings.learning_rate
     policy.softmax = settings.exploration == "softmax"
     policy.epsilon, policy.temperature = settings.epsilon, settings.temperature
+    policy.choice_precision = settings.choice_precision or 0.0
+    policy.repeat, policy.last = settings.repeat, -1
     if settings.change_rate == "infer":
         policy.infers_rate, policy.change_rate = True, sum(INFERRED_RATES) / len(INFERRED_RATES)
         policy.rate_and_age[:, -1] = 1 / len(INFERRED_RATES)

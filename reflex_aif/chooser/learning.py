@@ -1,7 +1,4 @@
-"""How an outcome changes the beliefs about payoffs. A miss says nothing of them.
-
-If payoffs may change, `forget` comes first, and then `learn`.
-"""
+"""How an outcome changes the beliefs about payoffs. A miss says nothing of them."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +10,18 @@ _LEAST_CHANCE = 1e-6  # of any rate, so that a long calm does not rule out chang
 
 
 @compiled
+def take_outcome(
+    box: Sequence[Policy], targets: Sequence[Target], index: int, reward: float, hit: bool
+) -> None:
+    """One trial's outcome: allow for a change of payoffs, learn, and remember the target."""
+    if box[0].change_rate > 0.0:
+        forget(box, targets, index, reward, hit)
+    learn(box, targets, index, reward, hit)
+    box[0].trial += 1
+    box[0].last = index
+
+
+@compiled
 def learn(
     box: Sequence[Policy], targets: Sequence[Target], index: int, reward: float, hit: bool
 ) -> None:
@@ -21,7 +30,6 @@ def learn(
     Beside it runs the delta rule Q ← Q + η (r − Q), which only q-learning reads.
     """
     policy, target = box[0], targets[index]
-    policy.trial += 1
     if hit:
         target.alpha += reward
         target.beta += 1.0 - reward

@@ -1,4 +1,4 @@
-"""The choice rules. Each is a `Rule`: it sets every target's two values, and returns its pick.
+"""The choice rules. Each is a `Rule`: it sets every target's values and chance, and picks.
 
 Below, μ is a payoff's mean, h the chance of a hit, c the cost of effort, and v = h μ − c.
 """
@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from reflex_aif.chooser.beta import break_even, information_about_payoff, upper_quantile, variance
 from reflex_aif.chooser.free_energy import expected_free_energy
+from reflex_aif.chooser.grid import NEGLIGIBLE
 from reflex_aif.chooser.information import assess
-from reflex_aif.chooser.picking import any_alike, in_proportion, most_valued
+from reflex_aif.chooser.picking import by_chance, by_value, most_valued, softmax
 from reflex_aif.chooser.state import Policy, Rule, Target, net_value
 from reflex_aif.compiled import inner
 
@@ -26,7 +27,7 @@ def one_step(box: Sequence[Policy], targets: Sequence[Target], draw: float) -> i
         t = targets[i]
         t.pragmatic = box[0].preference_precision * (net_value(t, t.payoff) - 0.5)
         t.epistemic = t.hit_chance * information_about_payoff(t.alpha, t.beta)
-    return any_alike(targets, most_valued(targets), draw)
+    return by_value(box[0], targets, draw, True)
 
 
 @inner
@@ -36,7 +37,7 @@ def mean_and_variance(box: Sequence[Policy], targets: Sequence[Target], draw: fl
         t = targets[i]
         t.pragmatic = net_value(t, t.payoff)
         t.epistemic = t.hit_chance * box[0].variance_weight * variance(t.alpha, t.beta)
-    return most_valued(targets)
+    return by_value(box[0], targets, draw, False)
 
 
 @inner
@@ -57,17 +58,21 @@ def lookahead(box: Sequence[Policy], targets: Sequence[Target], draw: float) -> 
         t.memory = break_even(t.alpha, t.beta, _USABLE * t.hit_chance * left, t.memory)
         t.pragmatic = net_value(t, t.payoff)
         t.epistemic = t.hit_chance * (t.memory - t.payoff)
-    return any_alike(targets, most_valued(targets), draw)
+    return by_value(box[0], targets, draw, True)
 
 
 @inner
 def thompson(box: Sequence[Policy], targets: Sequence[Target], draw: float) -> int:
-    """Each target with the chance that it is best, as taking the best of one sample each does."""
+    """Each target with the chance that it is best, as taking the best of one sample each does.
+
+    The score is the log of that chance, so a choice precision raises the chance to its power.
+    """
     assess(box[0].grid, targets)
     for i in range(len(targets)):
         t = targets[i]
-        t.pragmatic, t.memory = net_value(t, t.payoff), t.chance_best
-    return in_proportion(targets, draw)
+        t.pragmatic, t.score = net_value(t, t.payoff), math.log(max(t.chance_best, NEGLIGIBLE))
+    softmax(targets, 1.0, 0.0, -1)
+    return by_chance(box[0], targets, draw)
 
 
 @inner
@@ -82,7 +87,7 @@ def bayes_ucb(box: Sequence[Policy], targets: Sequence[Target], draw: float) -> 
         t.memory = upper_quantile(t.alpha, t.beta, chance, t.memory)
         t.pragmatic = net_value(t, t.payoff)
         t.epistemic = t.hit_chance * (t.memory - t.payoff)
-    return any_alike(targets, most_valued(targets), draw)
+    return by_value(box[0], targets, draw, True)
 
 
 @inner
@@ -90,22 +95,21 @@ def q_learning(box: Sequence[Policy], targets: Sequence[Target], draw: float) ->
     """Value each target at V = h Q − c, where Q follows the delta rule, and explore by chance.
 
     Softmax picks in proportion to exp(V / temperature). ε-greedy picks any target with chance ε,
-    and otherwise one of those with the largest V.
+    and otherwise one of those with the largest V. A choice precision takes the place of both.
     """
     policy = box[0]
     for i in range(len(targets)):
-        targets[i].pragmatic = net_value(targets[i], targets[i].learned_value)
-    most, tied = targets[most_valued(targets)].pragmatic, 0
-    for i in range(len(targets)):
-        tied += targets[i].pragmatic == most
-    for i in range(len(targets)):
-        t = targets[i]
-        if policy.softmax:
-            t.memory = math.exp((t.pragmatic - most) / policy.temperature)
-        else:
-            greedy = (1.0 - policy.epsilon) / tied if t.pragmatic == most else 0.0
-            t.memory = policy.epsilon / len(targets) + greedy
-    return in_proportion(targets, draw)
+        targets[i].score = targets[i].pragmatic = net_value(targets[i], targets[i].learned_value)
+    if policy.softmax:
+        softmax(targets, 1.0 / policy.temperature, 0.0, -1)
+    else:
+        most, tied = targets[most_valued(targets)].score, 0
+        for i in range(len(targets)):
+            tied += targets[i].score == most
+        for i in range(len(targets)):
+            greedy = (1.0 - policy.epsilon) / tied if targets[i].score == most else 0.0
+            targets[i].chance = policy.epsilon / len(targets) + greedy
+    return by_chance(policy, targets, draw)
 
 
 BUILT_IN: dict[str, Rule] = {

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflex_aif.chooser.chooser import Chooser, rule_draws
-from reflex_aif.chooser.learning import forget, learn
+from reflex_aif.chooser.learning import take_outcome
 from reflex_aif.chooser.payoffs import Payoffs
 from reflex_aif.chooser.rules import BUILT_IN
 from reflex_aif.chooser.state import Policy, Rule, Target
@@ -106,9 +106,7 @@ def _loop(rule: Rule) -> Callable[..., None]:
         for trial in range(draws.shape[1]):
             choice = rule(box, targets, draws[0, trial])
             reward = 1.0 if draws[1, trial] < truth[trial, choice] else 0.0
-            if box[0].change_rate > 0.0:
-                forget(box, targets, choice, reward, True)
-            learn(box, targets, choice, reward, True)
+            take_outcome(box, targets, choice, reward, True)
             outcomes[0, trial] = choice
             outcomes[1, trial] = reward
             best = 0.0

@@ -1,6 +1,6 @@
 """What can be set about the chooser: the keys of a scene's [chooser] table."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -8,6 +8,7 @@ from pydantic import (
     ValidatorFunctionWrapHandler,
     WrapValidator,
     field_validator,
+    model_validator,
 )
 
 from reflex_aif.chooser.rules import RULES
@@ -43,6 +44,8 @@ class ChooserSettings(Section):
     preference_precision: Annotated[
         Positive | Literal["auto"], AnyCase, _wanted('a number from 1e-6 to 1e6, or "auto"')
     ] = "auto"
+    choice_precision: Positive | None = None
+    repeat: Annotated[Number, Field(ge=-100, le=100)] = 0.0
     prior_alpha: Prior = 1.0
     prior_beta: Prior = 1.0
     change_rate: Annotated[
@@ -66,3 +69,9 @@ class ChooserSettings(Section):
         if rule not in RULES:
             raise ValueError(unknown("rule", rule, RULES))
         return rule
+
+    @model_validator(mode="after")
+    def _repeat_has_a_softmax(self) -> Self:
+        if self.repeat and self.choice_precision is None:
+            raise ValueError(f"repeat is {self.repeat:g}, which needs a choice_precision. Give one")
+        return self

@@ -25,6 +25,8 @@ class Target(Record):
     pragmatic: float
     epistemic: float
     memory: float
+    score: float  # what the choice precision multiplies
+    chance: float  # of being chosen
 
     # The prior, and the belief if the last change was at each of the policy's ages.
     prior_alpha: float
@@ -72,6 +74,9 @@ class Policy(Record):
     softmax: bool
     epsilon: float
     temperature: float
+    choice_precision: float  # zero for none
+    repeat: float
+    last: int  # the target of the last outcome; −1 before the first
 
     change_rate: float  # as told, or its posterior mean
     infers_rate: bool

@@ -87,3 +87,4 @@ class Family:
     models: Mapping[str, Model]  # ours is the first
     observed: Callable[[Any], Table]  # what a person did. The first column is the one predicted
     error: str  # the column of a replay whose root mean square over hidden trials is reported
+    on_request: tuple[str, ...] = ()  # the models that are fitted only when they are named

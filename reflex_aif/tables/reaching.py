@@ -35,13 +35,11 @@ def read_reaching(source: TableSource, columns: Mapping[str, str] | None = None)
     sheet.require("target_deg")
     hand, aim = (_within_half_a_turn(sheet.numbers(name, -360, 360)) for name in MEASURED)
     rows = _conditions(sheet, reported=np.isfinite(aim))
-    people = [
-        Reaches(name, group, i, rows[i], hand[i], aim[i]) for group, name, i in sheet.members()
-    ]
+    members = sheet.members()
     _doubt_units(sheet, rows, hand)
     _doubt_hand(sheet, rows, hand)
-    _doubt_order(sheet, people)
-    return people
+    sheet.doubt_order(members)
+    return [Reaches(name, group, i, rows[i], hand[i], aim[i]) for group, name, i in members]
 
 
 def _within_half_a_turn(angles: Array) -> Array:
@@ -95,18 +93,3 @@ def _doubt_hand(sheet: Sheet, rows: Rows, hand: Array) -> None:
             "it the other way. Check that hand_angle_deg, rotation_deg and clamp_deg are all "
             "anticlockwise"
         )
-
-
-def _doubt_order(sheet: Sheet, people: list[Reaches]) -> None:
-    if "trial" not in sheet:
-        return
-    _, texts, codes = sheet.columns["trial"]
-    numbers = np.array([float(text) if text.isdecimal() else math.nan for text in texts])[codes]
-    for person in people:
-        if (back := np.diff(numbers[person.indices]) <= 0).any():
-            cure = "" if person.name else ". If people differ, add --column participant=THEIRS"
-            sheet.warn(
-                f"trial does not rise at row {sheet.lines[person.indices[back.argmax() + 1]]}. "
-                f"Each person's rows are taken in the table's order{cure}"
-            )
-            return

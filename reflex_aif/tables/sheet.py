@@ -68,11 +68,19 @@ class Sheet:
             self.refuse(unclear[codes], name, "That comma may mark thousands. Use a point, or none")
         return np.where(np.isnan(values), default, values)
 
-    def flags(self, name: str, default: Any = False) -> NDArray[np.bool_]:
-        cure = "Give 1 or 0, true or false, or yes or no"
+    def flags(
+        self,
+        name: str,
+        default: Any = False,
+        cure: str = "Give 1 or 0, true or false, or yes or no",
+    ) -> NDArray[np.bool_]:
         values = self._parsed(name, _MISSING | _TRUTH, cure)
         self.refuse(~np.isnan(values) & (values != 0) & (values != 1), name, cure)
         return np.asarray(np.where(np.isnan(values), default, values), bool)
+
+    def blanks(self, name: str) -> NDArray[np.bool_]:
+        _, texts, codes = self.columns[name]
+        return np.array([text.lower() in _MISSING for text in texts])[codes]
 
     def labels(self, name: str) -> NDArray[np.object_]:
         if name not in self:
@@ -102,6 +110,20 @@ class Sheet:
 
     def warn(self, doubt: str) -> None:
         warnings.warn(f"{self.source}: {doubt}", TableWarning, stacklevel=3)
+
+    def doubt_order(self, people: list[Member]) -> None:
+        if "trial" not in self:
+            return
+        _, texts, codes = self.columns["trial"]
+        numbers = np.array([float(text) if text.isdecimal() else math.nan for text in texts])[codes]
+        for person in people:
+            if (back := np.diff(numbers[person.indices]) <= 0).any():
+                cure = "" if person.name else ". If people differ, add --column participant=THEIRS"
+                self.warn(
+                    f"trial does not rise at row {self.lines[person.indices[back.argmax() + 1]]}. "
+                    f"Each person's rows are taken in the table's order{cure}"
+                )
+                return
 
     def _doubt_spellings(self, column: Column) -> None:
         seen: dict[str, str] = {}
