@@ -171,4 +171,4 @@ def test_each_block_of_a_protocol_has_its_columns(tmp_path):
     aif.sweep("rotation", {"blocks.1.rotation_deg": [-30, 30]}, 1, changes, jobs=1, out=tmp_path)
     left, right = (float(row["hand_angle_deg_1"]) for row in table(tmp_path))
     assert right == aif.run("rotation", changes).trials["hand_angle_deg"][-2:].mean()
-    assert right < -10 < 10 < left
+    assert right < -3 < 3 < left

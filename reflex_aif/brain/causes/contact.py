@@ -9,6 +9,7 @@ from reflex_aif.arm.chain import Chain, Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.causes.hand_force import resist_force
+from reflex_aif.brain.senses.tremor import STEADY
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
 
@@ -55,7 +56,8 @@ class Contact(Cause):
             lever += dot(arm, arm) / brain.travel[i] ** 4
         self.jolt = torque / lever
         felt = self.jolt + dot(vector(brain.contact), vector(brain.contact))
-        touched = brain.expected.pressing or felt > (PLAIN * self.usual) ** 2
+        plain = felt > (PLAIN * self.usual) ** 2 and brain.steadiness > STEADY
+        touched = brain.expected.pressing or plain
         self.settling = SETTLING if touched else self.settling - brain.step.seconds
         brain.belief.sparing = self.settling > 0
 

@@ -24,6 +24,7 @@ from reflex_aif.arm.chain import Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.expectation import attainable
+from reflex_aif.brain.senses.tremor import STEADY
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import Array, inner
@@ -71,7 +72,7 @@ class Force(Term):
         held_off = 0.0  # from the expected path, times the contact's size
         for i in range(brain.schema.joints if hard else 0):
             held_off -= dot(contact, vector(brain.body.pose.jacobian[i])) * brain.gap[POSITION, i]
-        losing = hard and held_off > HELD_OFF * brain.length * size
+        losing = hard and held_off > HELD_OFF * brain.length * size and brain.steadiness > STEADY
         self.losing = self.losing + brain.step.seconds if losing else 0.0
         beaten = self.losing > STRUGGLE * brain.loop_delay or size > IMPACT * self.weight
         if hard and (self.blocked or (beaten and not self.directions)):

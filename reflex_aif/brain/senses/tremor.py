@@ -14,6 +14,7 @@ CALMING = 0.8  # factor on the reflexes' bandwidth for each further swing
 LEAST = 0.1
 RECOVERY = 0.5  # s in which the bandwidth comes back, after the first tremor
 RELAPSE = 3.0  # factor on that time for each further one
+STEADY = 0.95  # the steadiness below which a force on the hand may be only the arm's own shaking
 
 
 class Tremor(Term):
