@@ -3,8 +3,11 @@
 Usage: python benchmarks/population.py [--check] TABLE.csv ...
 
 It prints how far each group's mean curve is from the model's, and the fitted values. Those of
-[controller] can go in a scene. With --check the defaults are only measured. The method is in
-docs/learning.md.
+[controller] can go in a scene. With --check the defaults are only measured.
+
+Simulated people play each group's schedules. The fit minimises the squared error of their mean
+curve, in cycles of four trials, and of the published figures. It also penalises any sharp change
+with the rotation's size. docs/studies.md says what the defaults were fitted to.
 """
 
 import sys

@@ -79,7 +79,11 @@ def _checked_sight(seen: ArrayLike) -> Array:
 
 
 class Controller(Protocol):
-    """Anything that turns senses into torques, once a millisecond."""
+    """Anything that turns senses into torques, once a millisecond.
+
+    On the human arm it gets joint senses, and its torque is shared among the muscles as ours is.
+    With `muscular = True` it gets their afferents and `seen`, and returns excitations from 0 to 1.
+    """
 
     def reach(self, target: Array, duration: float) -> None:
         """From now on, bring the hand to `target` (m, world frame) in `duration` seconds."""

@@ -7,7 +7,7 @@ The b are a bias that differs between directions. The u are the person's own add
 one that is both made and reported, one only made, and one only reported. All of them wander, the
 more so after a large error, and a Kalman filter follows them. Some trials are wild.
 
-The constants were fitted to the three tables of docs/learning.md together.
+The constants were fitted to the three tables of docs/studies.md together.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Finding our columns in a file, a mapping of columns or a DataFrame."""
+"""Finding our columns in a file, a mapping of columns or a DataFrame.
+
+A file is UTF-8 or UTF-16, with commas, semicolons or tabs between cells, and may have decimal
+commas. Blank rows, and a title above the header, are passed over.
+"""
 
 import codecs
 import csv

@@ -13,7 +13,10 @@ Amount = Annotated[Number, Field(ge=1e-3, le=1e9)]
 
 
 class Adaptation(Section):
-    """Keys of [controller]. docs/learning.md has the equations."""
+    """Keys of [controller]. docs/learning.md has the equations, and docs/studies.md the fit.
+
+    `halving_delay`, `fast_lifetime`, `gain_rate` and `context_retention` were set by hand.
+    """
 
     planning_noise_deg: Annotated[Number, Field(ge=0, le=90)] = 3.5
     """The standard deviation of a reach's planned direction."""
@@ -47,6 +50,8 @@ class Adaptation(Section):
 
     fast_rate: Share = 0.959
     slow_rate: Share = 0.218
+    """The share of the perceived error that each part of the map learns in a reach."""
+
     fast_retention: Share = 0.9634
     slow_retention: Share = 0.9982
     """Of each part of the map, from one reach to the next."""
@@ -70,7 +75,7 @@ class Adaptation(Section):
     """The size of an error that is put down to oneself, and not to a turned cursor."""
 
     rotation_size_deg: Spread = 54.2
-    """How far a turned cursor is expected to be turned."""
+    """How far a turned cursor is expected to be turned. The prior's spread is half of this."""
 
     rotation_drift_deg: Spread = 4.89
     """And by how much that is expected to change in a reach."""
