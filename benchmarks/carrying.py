@@ -1,4 +1,4 @@
-"""The tables of docs/carrying.md.
+"""The figures of carrying and heft in docs/measurements.md.
 
 Usage: python benchmarks/carrying.py [TRIALS]
 """

@@ -1,4 +1,4 @@
-"""The tables of docs/comparison.md.
+"""The tables that compare controllers in docs/measurements.md.
 
 Usage: python benchmarks/comparison.py [--jobs N] [--ours] [TABLE ...]
 

@@ -1,4 +1,4 @@
-"""The table of docs/method.md: random reaches with a ball of 7 cm radius on the straight path.
+"""For docs/measurements.md: random reaches with a ball of 7 cm radius on the straight path.
 
 Each is the first reach of a new brain on typical hardware. PyBullet's own meshes judge its trace.
 

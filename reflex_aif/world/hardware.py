@@ -59,7 +59,9 @@ class Hardware:
     force_bias: Array
 
 
-# Sources are in docs/hardware.md.
+# The Panda's rotors are Franka's figures in RobotLocomotion/models. Its friction and viscosity are
+# the FR3's in mujoco_menagerie, and its force noise is from the log of Gaz et al. (2019).
+# The KUKA's rotors are from Drake's model of the iiwa 14. Its friction is an assumption.
 _PUBLISHED = {
     "panda": {
         "rotor_inertia": (0.606, 0.606, 0.462, 0.462, 0.206, 0.206, 0.206),
