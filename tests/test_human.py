@@ -6,7 +6,7 @@ from helpers import step, straying
 
 import reflex_aif as aif
 from reflex_aif.arm.muscles import HUMAN
-from reflex_aif.controller.parameters import Parameters
+from reflex_aif.brain.parameters import Parameters
 from reflex_aif.experiments import stretch
 from reflex_aif.experiments.base import home, reach, ring
 from reflex_aif.world.muscular import MuscularWorld

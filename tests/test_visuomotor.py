@@ -9,8 +9,8 @@ from scipy.stats import t
 
 import reflex_aif as aif
 from reflex_aif.analysis.bodiless import without_body
+from reflex_aif.brain.parameters import Parameters
 from reflex_aif.brain.visuomotor.implicit import perceived_error
-from reflex_aif.controller.parameters import Parameters
 from reflex_aif.scene.schedule import place_targets, schedule_of
 
 HOME = aif.load_arm("human").hand_position(aif.load_arm("human").start)

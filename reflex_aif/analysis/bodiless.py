@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from reflex_aif.analysis.curves import Table
+from reflex_aif.brain.parameters import Parameters
 from reflex_aif.brain.visuomotor.contexts import wrapped
 from reflex_aif.brain.visuomotor.learner import Learner, inform, learn, pause, plan
 from reflex_aif.compiled import Array, bound, compiled
-from reflex_aif.controller.parameters import Parameters
 from reflex_aif.controller.participant import planning_draws
 from reflex_aif.scene.schedule import Rows, report_draws
 from reflex_aif.world.conditions import Conditions, cursor_angle, target_size

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from reflex_aif.controller.parameters import Parameters
+from reflex_aif.brain.parameters import Parameters
 from reflex_aif.scene.schema import Scene
 
 # People differ in independent ways, each a standard normal. This is the step of its quantile from

@@ -120,7 +120,8 @@ class Brain(Record):
     efference: Efference
     belief: Gaussian  # q, then v, then the causes
     put_by: Annotated[Array, (2, MAX_BELIEFS)]  # their variance and drift, while it does not learn
-    payload_belief: int  # where it is among them
+    payload_belief: int  # where each is among them
+    contact_belief: int
     contact: Point  # the believed force on the hand
     belief_time: float
     accelerations: JointLine  # as perception foresaw them

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from reflex_aif.arm.chain import Chain
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.compiled import Array, Indices
 from reflex_aif.descending import Prediction
@@ -16,10 +17,13 @@ from reflex_aif.parts import Part, each
 
 
 class Term(Part):
-    """A term defines those of these methods that it needs. All but the first are compiled."""
+    """A term defines those of these methods that it needs. All but the first two are compiled."""
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         """Once: set its own fields, and declare its beliefs."""
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        """Then, and whenever a key of the scene changes: take the values that it needs."""
 
     def notice(self, brain: Brain) -> None:
         """At each tick: look at the afferents as they arrive."""

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.faults import KINDS
 from reflex_aif.brain.state import BLIND, LOST, MISTIMED
 from reflex_aif.checks import NUMBER
 from reflex_aif.compiled import Array, bound
 from reflex_aif.controller.anatomy import Person, Robot
-from reflex_aif.controller.assembly import adjust, adjust_person, adjust_robot, assemble, causes
+from reflex_aif.controller.assembly import adjust, assemble, causes
 from reflex_aif.controller.grasp import Belief, Grasp
 from reflex_aif.controller.nervous_system import NervousSystem, tick
 from reflex_aif.controller.obstacles import Obstacles
-from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.controller.participant import Briefing, Participant
 from reflex_aif.controller.readout import PER_JOINT, read, read_hand
 from reflex_aif.errors import DivergenceError, InputError, ReflexAifError, SensorFault
@@ -68,14 +68,10 @@ class ActiveInference(Obstacles, Grasp):
     def tune(self, **changes: Any) -> None:
         """Change parameters, at any time."""
         parameters = Parameters.checked(self.parameters.model_dump() | changes)
-        if parameters.hand_stiffness:
-            self._robot("hand_stiffness")
+        for key in parameters.robot_only:
+            self._robot(key)
         self.parameters = parameters
         adjust(self.state, self.anatomy, self.parameters, self.lesions)
-        if self.muscular:
-            adjust_person(self.state.brain, self._person, self.parameters, self.lesions)
-        else:
-            adjust_robot(cast(Robot, self.anatomy), self.parameters, self.lesions)
 
     def lesion(self, **changes: Any) -> None:
         """Damage the nervous system. The keywords are those of `Lesions`."""

@@ -1,17 +1,15 @@
 """Putting a nervous system together for an arm, and setting its parameters."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Cause, Term
-from reflex_aif.brain.visuomotor.learner import inform
 from reflex_aif.controller.anatomy import Person, Robot
 from reflex_aif.controller.nervous_system import NervousSystem
-from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.descending import ARC_TIME
 from reflex_aif.inference.gaussian import declare
 from reflex_aif.protocol import POSITION
@@ -56,30 +54,9 @@ def adjust(
     brain.allows_for_delay = not lesions.delay_compensation_lost
     system.deafferented = lesions.deafferented
     _set_learning(brain, anatomy, new.learning and not lesions.deafferented)
-
-
-def adjust_robot(robot: Robot, new: Parameters, lesions: Lesions) -> None:
-    robot.force.stiffness = new.hand_stiffness
-    robot.hand_force.precision = new.contact_precision
-    robot.load.payload, robot.load.contact = robot.payload.first, robot.hand_force.first
-    robot.load.lost = lesions.load_inference_lost
-
-
-def adjust_person(brain: Brain, person: Person, new: Parameters, lesions: Lesions) -> None:
-    brain.tract_ticks = round(new.cortical_delay / brain.time_step)
-    person.spindles.tone, person.spindles.bracing = new.co_contraction, new.bracing
-    field, still = person.field, person.stillness
-    fast = new.field_fast_spread, new.field_fast_lifetime
-    field.set_priors(brain, fast, (new.field_slow_spread, new.field_slow_lifetime))
-    field.width, field.memory = math.radians(new.field_tuning_deg), new.field_memory
-    still.attenuation, still.lost = new.attenuation, lesions.attenuation_lost
-    still.after_movement, still.recovery_time = new.attenuation_hold, new.attenuation_recovery
-    still.unrest, still.spread = new.attenuation_threshold, new.stillness_spread
-    still.persistence, still.coasting_time = new.tendon_persistence, new.coasting_time
-    still.force_noise, still.force_attenuation = new.torque_noise, new.force_attenuation
-    person.cursor.set_priors(brain, new.felt_spread, new.visual_precision, new.offset_lifetime)
-    person.cursor.planning_time = new.planning_time
-    inform(person.cursor.learner, new, new.learning)
+    for name, kind in anatomy.parts().items():
+        if issubclass(kind, Term):
+            getattr(anatomy, name).tune(brain, new, lesions)
 
 
 def _set_learning(brain: Brain, anatomy: Robot | Person, learns: bool) -> None:

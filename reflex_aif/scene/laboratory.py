@@ -64,17 +64,8 @@ class Block(Trial):
         return self
 
     @property
-    def changes_cursor(self) -> bool:
-        return bool(self.model_dump(include=_OF_THE_CURSOR, exclude_defaults=True))
-
-    @property
     def human_only(self) -> list[str]:
         """The keys in use that a robot does not have."""
-        keys = {*_OF_THE_CURSOR, "aim_straight", "report_aim", "pause"}
+        keys = {"rotation_deg", "clamp_deg", "mirror_deg", "gain", "ramp", "probe_every", "vision"}
+        keys |= {"endpoint_only", "feedback_delay", "aim_straight", "report_aim", "pause"}
         return list(self.model_dump(include=keys, exclude_defaults=True))
-
-
-_OF_THE_CURSOR = {
-    *("rotation_deg", "clamp_deg", "mirror_deg", "gain", "ramp", "probe_every"),
-    *("vision", "endpoint_only", "feedback_delay"),
-}

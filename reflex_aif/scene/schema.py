@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.chooser import ChooserSettings
 from reflex_aif.chooser.cue import MAX_CUE_TARGETS
 from reflex_aif.chooser.heft import MAX_BOXES, HeftSettings
-from reflex_aif.controller.parameters import Lesions, Parameters
 from reflex_aif.errors import unknown
 from reflex_aif.limits import MAX_DELAY, MAX_OBSTACLES, MAX_TARGETS, MAX_TRIALS, RATE, ticks
 from reflex_aif.output.manifest import FORMAT_VERSION
@@ -301,8 +301,7 @@ class Scene(Section):
         used["wall.friction"] = self.wall and self.wall.friction != FRICTION
         if (count := len(self.obstacles)) > MAX_OBSTACLES:
             raise ValueError(f"obstacles: there are {count}. Give at most {MAX_OBSTACLES}")
-        used["controller.contact_precision"] = self.controller.contact_precision != 1
-        used["controller.hand_stiffness"] = self.controller.hand_stiffness
+        used |= {f"controller.{key}": True for key in self.controller.robot_only}
         for i, target in enumerate(self.targets):
             used |= {f"targets.{i}.{key}": True for key in target.asks if key in ROBOT_ONLY}
         for key, value in (used | {"faults": self.faults}).items():

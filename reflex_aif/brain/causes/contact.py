@@ -9,6 +9,7 @@ from reflex_aif.arm.chain import Chain, Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.causes.hand_force import resist_force
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.tremor import STEADY
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
@@ -43,6 +44,10 @@ class Contact(Cause):
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.usual = USUAL * arm.mass.sum() * GRAVITY
         self.believe(brain, np.zeros(3), self.usual, LIFETIME)
+        brain.contact_belief = self.first
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.precision = keys.contact_precision
 
     def resist(self, schema: Chain, body: Imagined) -> None:
         resist_force(self.first, schema, body)

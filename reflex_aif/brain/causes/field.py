@@ -12,6 +12,7 @@ import numpy as np
 
 from reflex_aif.arm.chain import Chain
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause, set_prior
 from reflex_aif.compiled import Array, inner
@@ -35,9 +36,10 @@ class Field(Cause):
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.believe(brain, np.zeros(2 * PART), 0.0, math.inf)
 
-    def set_priors(
-        self, brain: Brain, fast: tuple[float, float], slow: tuple[float, float]
-    ) -> None:
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.width, self.memory = math.radians(keys.field_tuning_deg), keys.field_memory
+        fast = keys.field_fast_spread, keys.field_fast_lifetime
+        slow = keys.field_slow_spread, keys.field_slow_lifetime
         for k, (spread, lifetime) in enumerate((fast, slow)):
             if (spread, lifetime) != tuple(self.priors[k]):
                 self.priors[k] = spread, lifetime

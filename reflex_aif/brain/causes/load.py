@@ -3,6 +3,8 @@
 from reflex_aif.arm.algebra import ZERO, Vector, add, combine, cross, dot, matrix, store, vector
 from reflex_aif.arm.chain import Chain, Point
 from reflex_aif.arm.dynamics import SUPPORT
+from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Term
 from reflex_aif.compiled import inner
@@ -26,6 +28,12 @@ class Load(Term):
     taking: float  # s of TAKING that are left
     spread: float  # kg, of its prior
     lost: bool  # the lesion: neither a load nor a contact is ever inferred
+
+    def prepare(self, brain: Brain, arm: Arm) -> None:
+        self.payload, self.contact = brain.payload_belief, brain.contact_belief
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.lost = lesions.load_inference_lost
 
     def weigh(self, belief: Gaussian, schema: Chain, body: Imagined) -> None:
         if self.held:

@@ -24,6 +24,7 @@ from reflex_aif.arm.chain import Point
 from reflex_aif.arm.dynamics import GRAVITY
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.expectation import attainable
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.tremor import STEADY
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
@@ -63,6 +64,9 @@ class Force(Term):
 
     def prepare(self, brain: Brain, arm: Arm) -> None:
         self.weight = arm.mass.sum() * GRAVITY
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.stiffness = keys.hand_stiffness
 
     def learn(self, brain: Brain) -> None:
         """Yield to a hard contact that the reflexes cannot overcome, until it has gone."""

@@ -2,6 +2,7 @@
 
 import math
 
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term
 from reflex_aif.inference.errors import add_row, involve
@@ -15,7 +16,7 @@ class Stillness(Term):
     power the precision of the evidence for an outside force.
     """
 
-    attenuation: float  # this and the next eight are set from `Parameters`, which explains them
+    attenuation: float  # this and the next eight are keys, which `Parameters` explains
     after_movement: float
     recovery_time: float
     unrest: float
@@ -26,6 +27,13 @@ class Stillness(Term):
     force_attenuation: float
     lost: bool
     attenuated: float  # from 0 at rest to 1 in movement
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.attenuation, self.lost = keys.attenuation, lesions.attenuation_lost
+        self.after_movement, self.recovery_time = keys.attenuation_hold, keys.attenuation_recovery
+        self.unrest, self.spread = keys.attenuation_threshold, keys.stillness_spread
+        self.persistence, self.coasting_time = keys.tendon_persistence, keys.coasting_time
+        self.force_noise, self.force_attenuation = keys.torque_noise, keys.force_attenuation
 
     def attend(self, brain: Brain) -> None:
         expected = brain.expected

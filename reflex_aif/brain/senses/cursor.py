@@ -11,10 +11,11 @@ import numpy as np
 
 from reflex_aif.arm.algebra import subtract, vector
 from reflex_aif.arm.model import Arm
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.sight import add_sight, look_back
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term, set_prior
-from reflex_aif.brain.visuomotor.learner import Learner
+from reflex_aif.brain.visuomotor.learner import Learner, inform
 from reflex_aif.brain.visuomotor.reach import Reach, mapped, observe
 from reflex_aif.inference.errors import involve, linearise
 from reflex_aif.inference.gaussian import declare
@@ -41,7 +42,10 @@ class Cursor(Term):
         self.first = declare(brain.belief, np.zeros(4), 0.0)
         self.reach.home[:], self.heeded = arm.hand_position(arm.start), True
 
-    def set_priors(self, brain: Brain, felt: float, precision: float, lifetime: float) -> None:
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        inform(self.learner, keys, keys.learning)
+        self.planning_time = keys.planning_time
+        felt, precision, lifetime = keys.felt_spread, keys.visual_precision, keys.offset_lifetime
         b = self.first + np.arange(2)
         if (felt, lifetime) != (self.felt_spread, self.lifetime):
             set_prior(brain, b, felt, lifetime)

@@ -6,6 +6,7 @@ from reflex_aif.arm.algebra import factorise, solve
 from reflex_aif.arm.chain import JointByJoint, PerJoint
 from reflex_aif.arm.model import Arm
 from reflex_aif.arm.muscles import CATCH_UP_TIME, MuscleByJoint, Muscles, Stretch, stretch
+from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.recruitment import Recruitment, share_out
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Channels
@@ -33,6 +34,10 @@ class Spindles(Channels):
             arm.muscles.fill(self.muscles)
         self.felt[: arm.joints] = arm.start
         brain.effector_lead, brain.effector_delay = CATCH_UP_TIME, MUSCLE_DELAY
+
+    def tune(self, brain: Brain, keys: Parameters, lesions: Lesions) -> None:
+        self.tone, self.bracing = keys.co_contraction, keys.bracing
+        brain.tract_ticks = round(keys.cortical_delay / brain.time_step)
 
     def ascend(self, brain: Brain, afferents: Array, out: Array) -> None:
         """By least squares, about the last posture. Without afferents, about the expected one."""

@@ -13,7 +13,7 @@ Amount = Annotated[Number, Field(ge=1e-3, le=1e9)]
 
 
 class Adaptation(Section):
-    """Keys of [controller]. docs/learning.md has the equations, and docs/studies.md the fit.
+    """Keys of [controller]. The equations are in `implicit` and `contexts`, beside this module.
 
     `halving_delay`, `fast_lifetime`, `gain_rate` and `context_retention` were set by hand.
     """

@@ -31,6 +31,8 @@ class _AnyArm(Section):
     learning: bool = True
     """Infer the load, and on the human arm the force field and the map to the seen hand."""
 
+
+class _RobotOnly(Section):
     hand_stiffness: Annotated[Number, Field(ge=0, le=1e5)] = 0.0
     """N/m with which a robot's hand resists a push. At 0 it is as stiff as its reflexes make it."""
 
@@ -38,7 +40,7 @@ class _AnyArm(Section):
     """A factor on how sure a robot is that nothing brushes its hand. Raise it to weigh finely."""
 
 
-class Parameters(Adaptation, _AnyArm):
+class Parameters(Adaptation, _RobotOnly, _AnyArm):
     """None depends on the arm: gains follow from its inertia and the senses' age.
 
     Those added here, and those of `Adaptation`, act only on the human arm.
@@ -113,8 +115,14 @@ class Parameters(Adaptation, _AnyArm):
     @property
     def human_only(self) -> list[str]:
         """The keys in use that a robot does not have."""
-        changed = self.model_dump(exclude_defaults=True, exclude=set(_AnyArm.model_fields))
+        others = {*_AnyArm.model_fields, *_RobotOnly.model_fields}
+        changed = self.model_dump(exclude_defaults=True, exclude=others)
         return [f"controller.{k}" for k, value in changed.items() if value != _FORMER.get(k)]
+
+    @property
+    def robot_only(self) -> list[str]:
+        """The keys in use that the human arm does not have."""
+        return list(self.model_dump(exclude_defaults=True, include=set(_RobotOnly.model_fields)))
 
 
 class Lesions(Section):
