@@ -19,10 +19,11 @@ from reflex_aif.limits import MAX_RESULT_BYTES, RATE, ticks
 from reflex_aif.protocol import Controller, Factory, Guest
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import completed, scene_arm
+from reflex_aif.scene.consistency import check_playable
 from reflex_aif.scene.files import load_scene
-from reflex_aif.scene.playable import check_playable
 from reflex_aif.scene.saved import read_arm_files
-from reflex_aif.scene.schema import Intervention, Scene
+from reflex_aif.scene.schema import Scene
+from reflex_aif.scene.sections import Intervention
 from reflex_aif.scene.seen import show_things
 from reflex_aif.task.probes import probe_scripts
 from reflex_aif.task.setup import build_world, sensor_scripts

@@ -14,7 +14,7 @@ from reflex_aif.gym.drive import MotorDrive
 from reflex_aif.gym.episodes import Observation
 from reflex_aif.limits import MAX_DELAY, RATE, SLOWEST_RATE, TIME_STEP, ticks
 from reflex_aif.protocol import Senses
-from reflex_aif.scene.schema import CameraSection
+from reflex_aif.scene.sections import CameraSection
 from reflex_aif.scene.seen import show_things
 
 

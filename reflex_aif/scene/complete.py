@@ -12,7 +12,8 @@ from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import InputError
 from reflex_aif.scene.cubes import errand_time
 from reflex_aif.scene.derived import with_derived
-from reflex_aif.scene.schema import Scene, Task
+from reflex_aif.scene.schema import Scene
+from reflex_aif.scene.sections import Task
 from reflex_aif.scene.seen import show_things
 from reflex_aif.scene.target import Target
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reflex_aif.arm.catalogue import ARMS
-from reflex_aif.scene.schema import HUMAN_DELAY, Scene, Task
+from reflex_aif.scene.schema import HUMAN_DELAY, Scene
+from reflex_aif.scene.sections import Task
 from reflex_aif.section import Section
 
 # Derived even where the value happens to be the plain default.

@@ -7,7 +7,8 @@ from reflex_aif.chooser.cue import REACHES
 from reflex_aif.chooser.heft import HeftPlanner, HeftSettings
 from reflex_aif.errors import InputError
 from reflex_aif.scene.cubes import CubesSection
-from reflex_aif.scene.schema import Cue, Scene
+from reflex_aif.scene.schema import Scene
+from reflex_aif.scene.sections import Cue
 
 
 class BanditGame:

@@ -8,7 +8,7 @@ import numpy as np
 from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array
 from reflex_aif.misses import Miss
-from reflex_aif.scene.schema import Task
+from reflex_aif.scene.sections import Task
 from reflex_aif.world.world import World
 
 GUESSES = 8  # postures from which the search for one on the target starts

@@ -9,7 +9,8 @@ import numpy as np
 from reflex_aif.compiled import Array
 from reflex_aif.limits import RATE, ticks
 from reflex_aif.protocol import Pursuer
-from reflex_aif.scene.schema import CameraSection, Scene
+from reflex_aif.scene.schema import Scene
+from reflex_aif.scene.sections import CameraSection
 
 DEFAULT_DELAY = 0.08  # s, in a scene with no [camera]
 
