@@ -1,10 +1,8 @@
 """`reflex-aif run`."""
 
 import contextlib
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -24,19 +22,16 @@ from reflex_aif.cli.options import (
     destination_for,
     scene_from,
 )
+from reflex_aif.cli.summary import note_sure_misses, summarise
 from reflex_aif.cli.terminal import announcing_compilation, complain, polite_stop, progress, say
 from reflex_aif.cli.view import Speed, Video, VideoTrials, check_viewing, write_video
 from reflex_aif.errors import DivergenceError, InputError, SensorFault
 from reflex_aif.output.manifest import REPORT
 
 if TYPE_CHECKING:
-    from reflex_aif.arm.model import Arm
     from reflex_aif.controller.active_inference import ActiveInference
-    from reflex_aif.results import Results
     from reflex_aif.scene.schema import Scene
     from reflex_aif.simulation import Simulation
-
-_LISTED = 8
 
 Player = Callable[[Callable[[], bool]], None]  # it is given a way to ask whether to stop
 
@@ -103,22 +98,34 @@ def run(
         from reflex_aif.scene.files import load_scene
 
         chosen = load_scene(chosen, fitted_changes(fit, participant) | changes_from(settings, None))
+    check_viewing(gui, video, video_trials, speed, overwrite, chosen.task.trials)
+    _run_one(chosen, Path(scene).stem, out, overwrite, no_figure, gui, video, video_trials, speed)
 
+
+def _run_one(
+    scene: "Scene",
+    name: str,
+    out: Path | None,
+    overwrite: bool,
+    no_figure: bool,
+    gui: bool,
+    video: Path | None,
+    video_trials: str | None,
+    speed: float | None,
+) -> None:
     from reflex_aif.results import FILES
     from reflex_aif.scene.saved import scene_files
     from reflex_aif.simulation import Simulation
 
-    check_viewing(gui, video, video_trials, speed, overwrite, chosen.task.trials)
-    with announcing_compilation(), Simulation(chosen) as simulation:
-        for note in islice(_sure_misses(simulation.scene, simulation.world.arm), _LISTED):
-            complain(f"Note: {note}.")
+    with announcing_compilation(), Simulation(scene) as simulation:
+        note_sure_misses(simulation.scene, simulation.world.arm)
         with contextlib.suppress(DivergenceError):
             simulation.step()  # compiles, while Ctrl-C still has nothing to lose
         names = [*FILES, *scene_files(simulation.scene, simulation.arm_files)]
         with (
             _player(simulation, gui, speed) as play,
             polite_stop() as stop,
-            destination_for(out, Path(scene).stem, overwrite, no_figure, names) as destination,
+            destination_for(out, name, overwrite, no_figure, names) as destination,
         ):
             play(stop.is_set)
             results = simulation.results()
@@ -130,7 +137,7 @@ def run(
 
                         save_report(results, draft / REPORT)
     brain = cast("ActiveInference", simulation.controller)
-    _summarise(results, brain, folder := destination.folder)
+    summarise(results, brain, folder := destination.folder)
     if video and stop.is_set():
         say(f"No video was made. To make one: reflex-aif view {folder} --video {video}")
     elif video and len(results.trace["time"]):
@@ -172,67 +179,3 @@ def _hurry(simulation: "Simulation", stopped: Callable[[], bool]) -> None:
         while not simulation.done and not stopped():
             simulation.step(500)
             advance(simulation.trials_judged)
-
-
-def _sure_misses(scene: "Scene", arm: "Arm") -> Iterator[str]:
-    """Why reaches cannot hit, however well the arm moves."""
-    if scene.task.judged_after < scene.task.movement_time:
-        yield "task.window is shorter than task.movement_time, so reaches are judged early"
-    centre, radius = arm.workspace
-    for target in scene.targets:
-        if scene.arm.is_human and abs(target.position[2]) > target.radius:
-            yield f"{target.name!r} is out of reach. The human arm moves in the plane z = 0"
-        elif math.dist(target.position, centre) > radius + target.radius:
-            yield f"{target.name!r} is out of reach. The arm reaches {radius:.2f} m at most"
-
-
-def _summarise(results: "Results", brain: "ActiveInference", folder: Path) -> None:
-    from reflex_aif.misses import ADVICE, Miss
-
-    summary = results.summary
-    if results.status != "finished":
-        why = "a sensor fault" if brain.alarm else results.status
-        say(f"The run was cut short ({why}). The finished trials are saved.")
-    say(
-        f"Trials: {summary['trials']:,}; hits: {summary['hits']:,}; rewards: {summary['rewards']:,}"
-    )
-    if summary["trials"]:
-        mean, worst = (1e3 * summary[f"{k}_endpoint_error"] for k in ("mean", "max"))
-        say(f"Endpoint error: {mean:.3f} mm on average, {worst:.3f} mm at worst")
-        for cause, count in summary["misses"].items():
-            say(f"Missed {count:,}: {ADVICE[Miss[cause.upper()]]}.")
-        if count := summary["false_starts"]:
-            say(
-                f"Trials that began away from the start: {count:,}. The hand was farther from it "
-                "than the target's radius; see start_error in trials.csv. Raise task.return_time "
-                "if it was still on its way back."
-            )
-        for line in (_carrying if results.scene.cubes else _choices)(results):
-            say(line)
-    for sense, joint, kind in brain.faults:
-        place = "" if joint is None else f" of joint {brain.schema.joint_names[joint]!r}"
-        say(f"Distrusted: the {sense}{place}, which seems {kind}")
-    say(f"Results are in {folder}")
-
-
-def _choices(results: "Results") -> Iterator[str]:
-    summary, targets = results.summary, results.scene.targets
-    pulls, believed = summary["pulls"], summary["believed_payoffs"]
-    for i in sorted(sorted(range(len(targets)), key=lambda i: -pulls[i])[:_LISTED]):
-        yield (
-            f"  {targets[i].name}: {pulls[i]:,} of the trials, "
-            f"believed to pay {believed[i]:.2f}, pays {results.trials['payoff'][-1, i]:.2f}"
-        )
-    if len(targets) > _LISTED:
-        yield f"  and {len(targets) - _LISTED} taken no more often"
-
-
-def _carrying(results: "Results") -> Iterator[str]:
-    errors = results.trials["felt_mass"] - results.trials["cube_mass"]
-    if felt := [abs(error) for error in errors if not math.isnan(error)]:
-        yield f"Each cube's mass was felt to within {max(felt):.3f} kg"
-    if results.scene.heft:
-        summary = results.summary
-        yield f"Lifts: {summary['lifts']:,}; earnings, after their cost: {summary['earnings']:,.2f}"
-    elif len(results.scene.targets) > 1:
-        yield from _choices(results)
