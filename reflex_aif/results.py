@@ -21,12 +21,12 @@ from reflex_aif.output.destination import mend, publish
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import FORMAT_VERSION, write_summary
 from reflex_aif.output.text import table_writer
-from reflex_aif.results_reader import read_trace, read_trials
 from reflex_aif.scene.complete import completed, simulated_arm
 from reflex_aif.scene.derived import derived_values, with_derived
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.saved import ArmFiles, read_arm_files, scene_files, with_arm_files
 from reflex_aif.scene.schema import Scene
+from reflex_aif.tables.results import read_trace, read_trials
 
 FILES = ("trials.csv", "trace.npz")  # beside the summary and the scene
 _ROWS_AT_A_TIME = 1000

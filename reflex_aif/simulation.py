@@ -27,8 +27,8 @@ from reflex_aif.scene.sections import Intervention
 from reflex_aif.scene.seen import show_things
 from reflex_aif.task.probes import probe_scripts
 from reflex_aif.task.setup import build_world, sensor_scripts
+from reflex_aif.task.trace import Recorder, Source, sample_count, width
 from reflex_aif.task.trials import Trials, trial_layout
-from reflex_aif.trace import Recorder, Source, sample_count, width
 from reflex_aif.world.muscular import MuscularWorld
 
 SceneSource = str | Path | Mapping[str, Any] | Scene

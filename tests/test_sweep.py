@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import reflex_aif as aif
 from reflex_aif.analysis import sweep_plan
+from reflex_aif.analysis.parallel import outcomes
 from reflex_aif.cli.sweep import varied
-from reflex_aif.parallel import outcomes
 from reflex_aif.view.sweep import save_sweep
 
 

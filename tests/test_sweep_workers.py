@@ -15,7 +15,7 @@ import pytest
 from chains import snake
 
 import reflex_aif as aif
-from reflex_aif import cluster
+from reflex_aif.analysis import cluster
 
 VARY, SEEDS, RUNS = {"world.payload": [0, 0.1]}, 8, 16
 SCENE = """

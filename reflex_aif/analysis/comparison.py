@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from reflex_aif.analysis.measures import measure, torque_change_bound
+from reflex_aif.analysis.parallel import check_workers, process_pool
 from reflex_aif.analysis.rehearsal import rehearsals
 from reflex_aif.analysis.table import Comparison, Row
 from reflex_aif.analysis.tuning import Search, best_guess, retreat, stages
@@ -17,7 +18,6 @@ from reflex_aif.checks import check_whole
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.errors import DivergenceError, InputError, SensorFault, unknown
 from reflex_aif.limits import RATE
-from reflex_aif.parallel import check_workers, process_pool
 from reflex_aif.protocol import Factory, Guest
 from reflex_aif.scene.complete import completed, scene_arm
 from reflex_aif.scene.files import load_scene

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from reflex_aif.analysis.group_results import FILES, SCENE, SETTINGS, Group, Participant
+from reflex_aif.analysis.parallel import check_workers
 from reflex_aif.analysis.players import Bodiless, Embodied
 from reflex_aif.analysis.roles import cast
 from reflex_aif.errors import InputError
-from reflex_aif.parallel import check_workers
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.schema import Scene
 from reflex_aif.tables.reading import TableSource, is_table, read_table

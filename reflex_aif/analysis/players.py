@@ -8,10 +8,10 @@ import numpy as np
 from reflex_aif.analysis.bodiless import without_body
 from reflex_aif.analysis.curves import Table, condition_columns
 from reflex_aif.analysis.group_results import Participant
+from reflex_aif.analysis.parallel import check_workers, outcomes
 from reflex_aif.analysis.participants import parameters_of
 from reflex_aif.analysis.roles import Role
 from reflex_aif.errors import DivergenceError, InputError
-from reflex_aif.parallel import check_workers, outcomes
 from reflex_aif.scene.complete import scene_arm
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.schedule import place_targets, rows_of, schedule_of

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from reflex_aif.analysis.parallel import LOST, check_workers, outcomes
 from reflex_aif.analysis.sweep_journal import Journal
 from reflex_aif.analysis.sweep_plan import FIGURES, Plan, Row, perform, unfinished
 from reflex_aif.output.destination import Destination
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import REPORT, write_summary
 from reflex_aif.output.text import inert, printable, table_writer
-from reflex_aif.parallel import LOST, check_workers, outcomes
 from reflex_aif.protocol import Factory
 from reflex_aif.scene.files import load_scene
 from reflex_aif.simulation import SceneSource

@@ -29,9 +29,9 @@ def reproduce(
     no_figure: NoFigure = False,
 ) -> None:
     """Run classic experiments on the human arm, and judge them by the published results."""
+    from reflex_aif.analysis.parallel import check_workers
     from reflex_aif.experiments import reproduction
     from reflex_aif.experiments.page import save_page
-    from reflex_aif.parallel import check_workers
 
     experiments = reproduction.select(names or [])
     if listing:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from reflex_aif.analysis.parallel import outcomes
 from reflex_aif.errors import DivergenceError, InputError, unknown
 from reflex_aif.experiments.base import Check, Data, Experiment, home, reach
 from reflex_aif.experiments.catalogue import EXPERIMENTS
 from reflex_aif.output.manifest import write_summary
 from reflex_aif.output.text import table_writer
-from reflex_aif.parallel import outcomes
 
 HOLDS, BUILT_IN, FAILS = "holds", "built in", "FAILS"
 

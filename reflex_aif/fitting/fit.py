@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
+from reflex_aif.analysis.parallel import check_workers, outcomes
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import InputError, unknown
 from reflex_aif.fitting.model import Family
 from reflex_aif.fitting.person import Job, PersonFit, fit_person
 from reflex_aif.fitting.results import FILES, RECOVERY, Fit
-from reflex_aif.parallel import check_workers, outcomes
 from reflex_aif.tables.reading import TableSource, read_table
 from reflex_aif.tables.sheet import Sheet
 

@@ -24,7 +24,7 @@ from reflex_aif.task.games import game_of
 from reflex_aif.task.inquest import Inquest
 from reflex_aif.task.laboratory import LABORATORY_COLUMNS, Laboratory, uses_laboratory
 from reflex_aif.task.sightings import Sightings
-from reflex_aif.trace import Source
+from reflex_aif.task.trace import Source
 from reflex_aif.world.world import World
 
 _CONTACTS = {"contacts": int, "self_contacts": int, "peak_contact_force": float}

@@ -12,8 +12,8 @@ from multiprocessing import parent_process
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
 
+from reflex_aif.analysis.cluster import check_cluster, cluster_outcomes
 from reflex_aif.checks import check_whole
-from reflex_aif.cluster import check_cluster, cluster_outcomes
 from reflex_aif.errors import InputError, ReflexAifError, UrdfWarning
 from reflex_aif.limits import MAX_WORKERS
 
