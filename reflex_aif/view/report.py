@@ -15,7 +15,7 @@ from reflex_aif.arm.solid import frame_turned
 from reflex_aif.chooser import VALUE_UNITS
 from reflex_aif.results import Results
 from reflex_aif.scene.complete import simulated_arm
-from reflex_aif.view import bandit, body, carrying, choosing, reach, run
+from reflex_aif.view import bandit, body, carrying, reach, run
 from reflex_aif.view.arm import plot_arm
 from reflex_aif.view.learning import learning_panels
 from reflex_aif.view.muscles import plot_excitation
@@ -98,7 +98,7 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
     if not _chooses(results):
         return [*panels, *errors] if scene.cubes else [*panels, paths, *errors]
     units = VALUE_UNITS.get(results.rule, "rewards")
-    body = partial(choosing.plot_body_belief, results=results, targets=targets)
+    body = partial(run.plot_body_belief, results=results, targets=targets)
     about_body = {
         "hit_chance": trials["hit_chance"].min() < 0.9,
         "expected_effort": scene.chooser.effort_cost > 0,
@@ -106,7 +106,7 @@ def _task_panels(results: Results, arm: Arm, targets: Targets, close_up: Reach) 
 
     def beliefs(axes: Axes) -> None:
         if scene.cue:
-            choosing.plot_cue_beliefs(axes, results, targets)
+            run.plot_cue_beliefs(axes, results, targets)
         else:
             counts = trials["alpha"], trials["beta"]
             bandit.plot_beliefs(axes, *counts, chosen, trials["payoff"], names=names)

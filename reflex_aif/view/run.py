@@ -1,4 +1,4 @@
-"""Pictures of a whole run: where the hand went, and how near it came."""
+"""Pictures of a whole run: where the hand went, how near it came, and what was expected."""
 
 import math
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from reflex_aif.view.targets import Targets
 _PATHS = 100
 _PATH_POINTS = 200
 _MARKS = 1000
+_CUE_TRIALS = 20
 # For each column that a trial is judged by: the title, the label, and the factor from SI.
 ERRORS = {
     "endpoint_error": ("How near each reach ended", "Endpoint error (mm)", 1e3),
@@ -100,6 +101,39 @@ def plot_errors(axes: Axes, results: Results, targets: Targets, column: str) -> 
     whole_ticks(axes.xaxis)
     x_label = "Trial" if len(rows) == len(error) else "Trial (the worst of each stretch)"
     axes.set(title=title, xlabel=x_label, ylabel=label)
+
+
+def plot_cue_beliefs(axes: Axes, results: Results, targets: Targets) -> None:
+    believed, true = (results.trials[k][:_CUE_TRIALS] for k in ("believed_payoff", "payoff"))
+    trial = np.arange(len(believed))
+    for i in targets.featured:
+        ink = targets.colours[i]
+        axes.bar(trial, true[:, i], 1.0, color=ink, alpha=0.2)
+        held = believed[:, i] > 0
+        axes.plot(trial[held], believed[held, i], "o", color=ink, markersize=10 - 2 * (i % 4))
+    axes.set(title="Belief after each reach (truth shaded)", ylim=(0, 1))
+    _label(axes, "Chance of reward")
+    if len(results.trials["trial"]) > _CUE_TRIALS:
+        axes.set_xlabel(f"Trial (the first {_CUE_TRIALS})")
+
+
+def plot_body_belief(axes: Axes, results: Results, targets: Targets, column: str) -> None:
+    """`column` is hit_chance or expected_effort."""
+    values = results.trials[column]
+    rows = np.unique(np.linspace(0, len(values) - 1, 1000).astype(int))
+    for rank, i in enumerate(targets.featured):
+        axes.plot(rows, values[rows, i], color=targets.colours[i], linewidth=3.5 - rank % 3)
+    if column == "hit_chance":
+        axes.set(title="Will I hit it?", ylim=(-0.03, 1.03))
+        _label(axes, "Believed chance of a hit")
+    else:
+        axes.set(title="What effort will it take?", ylim=(0, None))
+        _label(axes, "Believed effort (1 is typical)")
+
+
+def _label(axes: Axes, y_label: str) -> None:
+    axes.set(xlabel="Trial", ylabel=y_label)
+    whole_ticks(axes.xaxis)
 
 
 def _limit(target: Target, column: str) -> float:
