@@ -104,7 +104,7 @@ def _family_of(sheet: Sheet) -> Family:
 
 def _chosen(family: Family, models: str | Iterable[str] | None) -> tuple[str, ...]:
     if models is None:
-        return tuple(family.models)
+        return tuple(name for name in family.models if name not in family.on_request)
     words = [models] if isinstance(models, str) else models
     names = tuple(dict.fromkeys(n.strip().lower() for word in words for n in str(word).split(",")))
     for name in (name for name in names or [""] if name not in family.models):
