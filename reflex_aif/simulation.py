@@ -97,8 +97,9 @@ class Simulation:
         if type(count) is not int or count < 0:
             check_whole("the number of milliseconds", count, 0)
         world, respond, recorder = self.world, self._respond, self._recorder
+        first, end = world.ticks, world.ticks + count
         try:
-            for tick in range(world.ticks, min(world.ticks + count, self.total_ticks)):
+            for tick in range(first, end if end < self.total_ticks else self.total_ticks):
                 respond()  # from the world's senses to its drive: predict, compare, reflex
                 world.actuate()
                 if tick == recorder.due:

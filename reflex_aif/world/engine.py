@@ -4,8 +4,8 @@ import contextlib
 import os
 import sys
 import weakref
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, cast
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Engine:
 
     def __init__(self, arm: Arm, position: Array, velocity: Array) -> None:
         self.client: int = pybullet.connect(pybullet.DIRECT)
+        self._open = [self.client]
         self._disconnect = weakref.finalize(self, pybullet.disconnect, self.client)
         self.joints = list(range(arm.joints))
         here = {"physicsClientId": self.client}
@@ -80,18 +81,27 @@ class Engine:
             self.body, self.joints, pybullet.VELOCITY_CONTROL, forces=[0.0] * arm.joints, **here
         )
 
-    def step(self, torques: list[float]) -> Sequence[tuple[float, float, Any, float]]:
-        """One millisecond under these torques. Returns each joint's state, q and v first."""
-        body, joints, client, unused = self.body, self.joints, self.client, torques
-        # Targets and gains mean nothing under torque control, but skipping them takes keywords,
-        # which are slow.
-        pybullet.setJointMotorControlArray(
-            body, joints, pybullet.TORQUE_CONTROL, unused, unused, torques, unused, unused, client
-        )
-        pybullet.stepSimulation(client)
-        states: Sequence[Any] = pybullet.getJointStates(body, joints, client)
-        return states
+    def stepper(self, torques: Array, state: Array) -> Callable[[], None]:
+        """What takes one millisecond under `torques`, and puts each joint's q and v in `state`.
+
+        It is most of a tick's Python, so all that it needs is looked up now.
+        """
+        body, joints, listed, mode = self.body, self.joints, torques.tolist, pybullet.TORQUE_CONTROL
+        command, advance = pybullet.setJointMotorControlArray, pybullet.stepSimulation
+        read, flat = pybullet.getJointStates, cast(Any, state.reshape(-1).data)
+        client = self._open
+
+        def step() -> None:
+            # Targets and gains mean nothing under torque control, but skipping them takes
+            # keywords, which are slow.
+            u, at, [here] = listed(), 0, client
+            command(body, joints, mode, u, u, u, u, u, here)
+            advance(here)
+            for flat[at], flat[at + 1], _, _ in read(body, joints, here):
+                at += 2
+
+        return step
 
     def close(self) -> None:
         self._disconnect()
-        self.client = -1  # PyBullet gives the number to the next client, which must not be touched
+        self.client = self._open[0] = -1  # PyBullet gives the number to the next client

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,7 +51,6 @@ class World:
         body.joints.resists = bool(np.any(resisting))
         body.joints.ones[:] = body.joints.state[:] = 1.0
         self._random = np.random.default_rng(seed)
-        self._state: Any = body.state.reshape(-1).data  # quicker to write to than the array
         self._apparatuses = Apparatus.new()
         self.apparatus = self._apparatuses[0]
         self.apparatus.home[:] = arm.hand_position(arm.start)
@@ -66,7 +65,7 @@ class World:
             "hand_position": (3,),
             "contact_force": (3,),
         }
-        self.engine = Engine(arm, arm.start, still)
+        self._start_engine(arm, arm.start, still)
         self.surroundings: Surroundings | None = None
         self._effectors: list[Callable[[], None]] = []  # that act before the actuators
         self._receptors: list[Callable[[], None]] = []  # that sense after the joints
@@ -100,12 +99,9 @@ class World:
             self.surroundings.act()
 
     def step(self) -> None:
-        state, at = self._state, 0
-        for joint in self.engine.step(self._applied.tolist()):
-            state[at], state[at + 1], _, _ = joint
-            at += 2
+        self._advance()
         self.ticks += 1
-        if self.ticks % NOISE_BLOCK == 0:
+        if not self.ticks % NOISE_BLOCK:
             self._draw_noise()
         if not self._sense():
             raise self._divergence(self._symptom())
@@ -115,6 +111,10 @@ class World:
     def break_sensor(self, sense: int, joint: int, kind: str, size: float) -> None:
         break_sensor(self._body.sensors, sense, joint, kind, size)
         self._draw_noise()
+
+    def _start_engine(self, arm: Arm, position: Array, velocity: Array) -> None:
+        self.engine = Engine(arm, position, velocity)
+        self._advance = self.engine.stepper(self._applied, self._body.state)
 
     def _fitted(self, arm: Arm) -> Arm:
         return replace(arm, friction=self.hardware.friction, damping=self.hardware.viscosity)
@@ -148,7 +148,7 @@ class World:
         self.engine.close()
         self._unladen = arm
         self.arm = arm = self._fitted(arm.carrying(self._load))
-        self.engine = Engine(arm, self.joint_position, self.joint_velocity)
+        self._start_engine(arm, self.joint_position, self.joint_velocity)
         effort = self._body.chain.effort.copy()
         arm.fill(self._body.chain).effort[:] = effort
         place(self._body.chain, self._body.q, self._body.pose)
