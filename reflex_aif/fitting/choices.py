@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,7 @@ class Choosing:
 
     rule: str
     parameters: tuple[Parameter, ...]
-    correlation: None = field(default=None, init=False)
+    correlation: Array | None = None
 
     def replay(self, person: Choices, hidden: Mask) -> Replay:
         """No rule learns from its own chances, so hiding a trial changes no prediction."""
