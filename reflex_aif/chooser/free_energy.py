@@ -1,5 +1,6 @@
 """The `efe` rule: expected free energy, with information about which target is best."""
 
+import math
 from collections.abc import Sequence
 
 from reflex_aif.chooser.information import assess, information_about_best
@@ -8,7 +9,7 @@ from reflex_aif.chooser.state import Policy, Target
 from reflex_aif.compiled import compiled, inner
 
 _CERTAIN = 1e-13  # an expected regret, in rewards, that is lost in rounding
-_THRIFT, _HASTE = 0.3, 4.0  # the c and k of `_precision`
+_THRIFT, _HASTE = 0.08, 4.0  # the c and k of `_precision`
 
 
 @inner
@@ -31,12 +32,12 @@ def expected_free_energy(box: Sequence[Policy], targets: Sequence[Target], draw:
 
 @compiled
 def _precision(policy: Policy, targets: Sequence[Target]) -> float:
-    """λ = c Δ̄/Ψ + k ρ, in nats a reward, where Δ̄ is the mean of the expected regrets.
+    """λ = c (I/Δ) (Δ̄/Δ)^1.5 + k ρ, in nats a reward.
 
-    Ψ = Δ²/I is the information ratio (Russo and Van Roy) of the leader, which has the least Δ.
-    So a typical rival is worth a try if its own ratio is under about Ψ/c. The change rate ρ adds
-    to λ because what will soon be out of date is worth less. Once the best target is certain, or
-    the leader has nothing to teach, 1 stands in for the first term.
+    I and Δ are those of the leader, which has the least Δ, so I/Δ is the rate at which staying
+    with it buys information. Δ̄ is the mean over the targets, so Δ̄/Δ is how clearly it leads.
+    The change rate ρ adds to λ because what will soon be out of date is worth less. Once the best
+    target is certain, or the leader has nothing to teach, 1 stands in for the first term.
     """
     leader, mean = targets[0], 0.0
     for i in range(len(targets)):
@@ -46,5 +47,6 @@ def _precision(policy: Policy, targets: Sequence[Target]) -> float:
             leader = targets[i]
     settled = 1.0
     if leader.expected_regret > _CERTAIN and leader.epistemic > 0.0:
-        settled = _THRIFT * mean * leader.epistemic / leader.expected_regret**2
+        lead = mean / leader.expected_regret
+        settled = _THRIFT * leader.epistemic / leader.expected_regret * lead * math.sqrt(lead)
     return settled + _HASTE * policy.change_rate

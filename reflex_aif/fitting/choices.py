@@ -115,6 +115,10 @@ class Choosing:
 
         return run
 
+    def changes(self, values: Sequence[float]) -> dict[str, Any]:
+        keys = {"rule": self.rule, **self._keys(values)}
+        return {f"chooser.{name}": value for name, value in keys.items()}
+
     def simulate(
         self, values: Sequence[float], person: Choices, random: np.random.Generator
     ) -> Choices:
