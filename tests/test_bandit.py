@@ -73,8 +73,8 @@ def test_the_curve_ends_at_the_mean_regret_and_its_standard_error():
 
 
 def test_sharing_a_job_among_processes_changes_nothing(monkeypatch):
-    monkeypatch.setattr("reflex_aif.chooser.bandit._WORTH_SHARING", 0.0)
-    monkeypatch.setattr("reflex_aif.chooser.bandit._BATCH", 0.002)
+    monkeypatch.setattr("reflex_aif.chooser.bodiless.bandit._WORTH_SHARING", 0.0)
+    monkeypatch.setattr("reflex_aif.chooser.bodiless.bandit._BATCH", 0.002)
     alone, shared = (run_bandit(Uniform(3), 200, 60, switch_rate=0.01, jobs=n) for n in (1, 2))
     assert alone.pulls.tolist() == shared.pulls.tolist()
     assert alone.curve_error.tolist() == shared.curve_error.tolist()

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from reflex_aif.chooser.information import assess, information_about_best
 from reflex_aif.chooser.picking import by_value
+from reflex_aif.chooser.ranking.information import assess, information_about_best
 from reflex_aif.chooser.state import Policy, Target
 from reflex_aif.compiled import compiled, inner
 

@@ -6,11 +6,16 @@ Below, μ is a payoff's mean, h the chance of a hit, c the cost of effort, and v
 import math
 from collections.abc import Sequence
 
-from reflex_aif.chooser.beta import break_even, information_about_payoff, upper_quantile, variance
 from reflex_aif.chooser.free_energy import expected_free_energy
-from reflex_aif.chooser.grid import NEGLIGIBLE
-from reflex_aif.chooser.information import assess
 from reflex_aif.chooser.picking import by_chance, by_value, most_valued, softmax
+from reflex_aif.chooser.ranking.beta import (
+    break_even,
+    information_about_payoff,
+    upper_quantile,
+    variance,
+)
+from reflex_aif.chooser.ranking.grid import NEGLIGIBLE
+from reflex_aif.chooser.ranking.information import assess
 from reflex_aif.chooser.state import Policy, Rule, Target, net_value
 from reflex_aif.compiled import inner
 

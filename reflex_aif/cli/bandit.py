@@ -15,7 +15,7 @@ from reflex_aif.output.manifest import REPORT, write_summary
 
 if TYPE_CHECKING:
     from reflex_aif.chooser import Bandit
-    from reflex_aif.chooser.bandit import BanditResults
+    from reflex_aif.chooser.bodiless.bandit import BanditResults
 
 _MAX_TABLE = 10_000_000  # trials times targets times rules in trials.csv: about 600 MB
 _LISTED = 8
@@ -65,7 +65,7 @@ def bandit(
 ) -> None:
     """Run the chooser without a body, and compare its rules."""
     from reflex_aif.chooser import Bandit, Uniform
-    from reflex_aif.chooser.tables import summarise, write_runs
+    from reflex_aif.chooser.bodiless.tables import summarise, write_runs
 
     if uniform is not None and probabilities is not None:
         raise InputError("--probabilities and --uniform both set the payoffs. Give one")
@@ -169,7 +169,7 @@ def _keys(settings: list[str]) -> dict[str, Any]:
 
 def _play(bandits: list["Bandit"], folder: Path, stopped: Callable[[], bool]) -> bool:
     """Play the jobs, writing lone runs' trials as they come. Return True if asked to stop."""
-    from reflex_aif.chooser.tables import trials_writer
+    from reflex_aif.chooser.bodiless.tables import trials_writer
 
     first = bandits[0]
     each = first.runs * first.trials

@@ -7,7 +7,7 @@ with exact cdfs at the edges of cells, and not with densities.
 import math
 from collections.abc import Sequence
 
-from reflex_aif.chooser.beta import distribution, log_normaliser, variance
+from reflex_aif.chooser.ranking.beta import distribution, log_normaliser, variance
 from reflex_aif.chooser.state import NODES, Grid, Target, net_value
 from reflex_aif.compiled import compiled
 

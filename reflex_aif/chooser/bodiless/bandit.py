@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reflex_aif.checks import check_whole
+from reflex_aif.chooser.bodiless.run import BanditTrials, Indices, Runner, Score
 from reflex_aif.chooser.chooser import Chooser
 from reflex_aif.chooser.payoffs import Changes, Payoffs, Uniform
-from reflex_aif.chooser.run import BanditTrials, Indices, Runner, Score
 from reflex_aif.chooser.state import Rule
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from reflex_aif.chooser.grid import NEGLIGIBLE, rank_payoffs
-from reflex_aif.chooser.net import rank_net_values
+from reflex_aif.chooser.ranking.grid import NEGLIGIBLE, rank_payoffs
+from reflex_aif.chooser.ranking.net import rank_net_values
 from reflex_aif.chooser.state import NODES, Grid, Target, net_value
 from reflex_aif.compiled import compiled
 

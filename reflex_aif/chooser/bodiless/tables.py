@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from reflex_aif.chooser.bandit import BanditResults
-from reflex_aif.chooser.run import BanditTrials
+from reflex_aif.chooser.bodiless.bandit import BanditResults
+from reflex_aif.chooser.bodiless.run import BanditTrials
 from reflex_aif.compiled import Array
 from reflex_aif.output.text import table_writer
 

@@ -1,0 +1,1 @@
+"""Runs of the chooser with no arm, as `reflex-aif bandit` makes them."""
