@@ -43,6 +43,23 @@ class MotorDrive(Episodes):
     hand's distance from the target that the agent last saw, and d₀ is `HALF_REWARD_DISTANCE`.
     Whatever else the target asks adds to d, as `_shortfall` says.
     It is never negative, so ending an episode early never pays.
+
+    An observation is a dictionary of float32 arrays:
+
+    - `position`, `velocity`, `force`: each joint's or muscle's, as late and noisy as the senses.
+    - `hand`, `hand_velocity`: worked out from those. On the human arm they are the cursor's, and
+      are zero while `visible` is 0.
+    - `target`, `time_left`: where the hand should be, and the seconds until it is expected there.
+
+    A scene with other goals adds these, which are zero while that goal is not asked for:
+
+    - `target_rotation`, to compare with `hand_rotation`: matrices, row by row.
+    - `target_moves`, `target_age`, `target_velocity`: while a target moves, `target` is its last
+      frame, which is that many seconds old. The velocity is filtered from the frames.
+    - `target_is_posture`, `target_posture`, and `target_force`.
+    - `via_left`, `target_via`: how many points are yet to be passed, and their x, y, z in order.
+
+    Targets are drawn evenly, unless the scene takes them in turn or has a cue.
     """
 
     def __init__(

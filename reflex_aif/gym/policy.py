@@ -23,6 +23,9 @@ class ActiveInferencePolicy:
 
     The controller acts once a step. If that is slower than it can go, it acts several times on
     samples interpolated between the last two observations, and its mean drive is held.
+
+    It is shown the scene's seen obstacles, which are not among the observations. It gets no
+    instructions, so it is never told to relax or to ignore a clamped cursor.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
