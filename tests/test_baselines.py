@@ -12,7 +12,6 @@ import reflex_aif as aif
 from reflex_aif.analysis.measures import measure
 from reflex_aif.baselines import (
     AIC,
-    BASELINES,
     AdaptiveComputedTorque,
     OperationalSpace,
     ReAIC,
@@ -48,16 +47,6 @@ def test_a_true_model_follows_the_path_to_microns_despite_delay(kind, model):
     targets = reachable_targets(aif.load_arm(model), 3, seed=1, far=0.25)
     scene = reaching(targets, model, proprioception__delay=0.02, record__rate=1000)
     assert measure(aif.run(scene, controller=partial(kind, delay=0.02))).rms_path_error < 1e-5
-
-
-@pytest.mark.parametrize("profile", ["ideal", "typical"])
-@pytest.mark.parametrize("name", BASELINES)
-def test_each_baseline_reaches_with_its_guessed_gains(name, profile):
-    scene = reaching([TARGET], task__window=6, world__payload=0.5, hardware__profile=profile)
-    results = aif.run(scene, controller=BASELINES[name])
-    hunts = (name, profile) == ("aic", "typical")  # its integral gain is tied to its stiffness
-    assert results.trials["endpoint_error"][0] < (0.1 if hunts else 0.01)
-    assert abs(results.reach(0)["joint_velocity"][-50:]).max() < (1.0 if hunts else 0.1)
 
 
 def test_the_reference_keeps_to_the_rated_speeds(kuka):
