@@ -17,6 +17,7 @@ from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
 from reflex_aif.files import user_path
 from reflex_aif.misses import tally
+from reflex_aif.notebook import Columns, Outcome
 from reflex_aif.output.destination import mend, publish
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import FORMAT_VERSION, write_summary
@@ -33,8 +34,8 @@ _ROWS_AT_A_TIME = 1000
 _UNREADABLE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError)
 
 
-@dataclass(frozen=True, eq=False)
-class Results:
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Outcome):
     scene: Scene  # with every default filled in
     trials: dict[str, NDArray[Any]]  # a row a trial; `alpha` and the like have a column a target
     trace: dict[str, Array]  # a row a sample
@@ -42,7 +43,7 @@ class Results:
     failure: str  # what went wrong, if it diverged
     controller: str  # the name of its class
     rule: str  # that chose the targets
-    arm_files: ArmFiles = field(default_factory=dict, repr=False)
+    arm_files: ArmFiles = field(default_factory=dict)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -66,6 +67,18 @@ class Results:
             "pulls": np.bincount(trials["target"], minlength=targets).tolist(),
             "believed_payoffs": trials["believed_payoff"][-1].tolist() if done else None,
         } | self._earnings()
+
+    @property
+    def table(self) -> Columns:
+        """A row a trial, as in trials.csv."""
+        columns = {name: values for name, values in self.trials.items() if values.ndim == 1}
+        for i in range(len(self.scene.targets)):
+            columns |= {f"{k}_{i}": v[:, i] for k, v in self.trials.items() if v.ndim == 2}
+        return columns
+
+    def _headline(self) -> str:
+        hits = self.trials["hit"]
+        return f"{self.controller}, {self.status}, {int(hits.sum()):,} of {len(hits):,} trials hit"
 
     def _earnings(self) -> dict[str, float]:
         if not (heft := self.scene.heft):
@@ -102,9 +115,7 @@ class Results:
         write_summary(folder, self.summary | {"derived": derived_values(self.scene)})
 
     def _write_trials(self, path: Path) -> None:
-        columns = {name: values for name, values in self.trials.items() if values.ndim == 1}
-        for i in range(len(self.scene.targets)):
-            columns |= {f"{k}_{i}": v[:, i] for k, v in self.trials.items() if v.ndim == 2}
+        columns = self.table
         with table_writer(path, list(columns)) as table:
             for at in range(0, len(columns["trial"]), _ROWS_AT_A_TIME):
                 block = (values[at : at + _ROWS_AT_A_TIME].tolist() for values in columns.values())

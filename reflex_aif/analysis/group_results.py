@@ -11,6 +11,7 @@ from reflex_aif.analysis.curves import Curves, Table
 from reflex_aif.analysis.measures import block_ends
 from reflex_aif.analysis.participants import TRAITS
 from reflex_aif.compiled import Array
+from reflex_aif.notebook import Outcome
 from reflex_aif.output.destination import publish
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import write_summary
@@ -33,8 +34,8 @@ class Participant:
     reaches: Reaches | None  # the part of a table that they played
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
+@dataclass(frozen=True, eq=False, repr=False)
+class Group(Outcome):
     scene: Scene  # for a table, only its settings
     participants: list[Participant]  # whose runs ended, in order
     planned: int
@@ -58,6 +59,14 @@ class Group:
     @property
     def from_table(self) -> bool:
         return any(person.reaches for person in self.participants)
+
+    @property
+    def table(self) -> Table:
+        """The same as `trials`."""
+        return dict(self.trials)
+
+    def _headline(self) -> str:
+        return f"{len(self.finished):,} of {self.planned:,} participants finished"
 
     @cached_property
     def trials(self) -> Table:

@@ -12,6 +12,7 @@ from typing import Any
 from reflex_aif.analysis.parallel import LOST, check_workers, outcomes
 from reflex_aif.analysis.sweep_journal import Journal
 from reflex_aif.analysis.sweep_plan import FIGURES, Plan, Row, perform, unfinished
+from reflex_aif.notebook import Columns, Outcome, columns_of
 from reflex_aif.output.destination import Destination
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import REPORT, write_summary
@@ -21,7 +22,7 @@ from reflex_aif.scene.files import load_scene
 from reflex_aif.simulation import SceneSource
 
 
-class Sweep:
+class Sweep(Outcome):
     """A sweep, and the runs of it that are done. Making one checks it, and runs nothing."""
 
     def __init__(self, plan: Plan, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -86,6 +87,19 @@ class Sweep:
         return [self.plan.label(i) | self._done[i] for i in sorted(self._done)]
 
     @property
+    def table(self) -> Columns:
+        """A row a run, as in sweep.csv."""
+        return columns_of(self.rows, self._leading)
+
+    @property
+    def _leading(self) -> list[str]:
+        return [*self.plan.vary, "seed", "status", "reason", *FIGURES]
+
+    def _headline(self) -> str:
+        keys = ", ".join(self.plan.vary) or "seeds"
+        return f"{len(self._done):,} of {self.plan.runs:,} runs, over {keys}"
+
+    @property
     def summary(self) -> dict[str, Any]:
         counts = Counter(row["status"] for row in self._done.values())
         return {
@@ -98,8 +112,8 @@ class Sweep:
         }
 
     def _write(self, folder: Path) -> None:
-        rows, always = self.rows, [*self.plan.vary, "seed", "status", "reason", *FIGURES]
-        header = list(dict.fromkeys(itertools.chain(always, *rows)))
+        rows = self.rows
+        header = list(dict.fromkeys(itertools.chain(self._leading, *rows)))
         with table_writer(folder / "sweep.csv", header) as table:
             table.writerows([_cell(row.get(name)) for name in header] for row in rows)
         write_summary(folder, self.summary | {"arms": self.plan.arms})

@@ -9,6 +9,7 @@ import tomli_w
 
 from reflex_aif.analysis.measures import Measures
 from reflex_aif.baselines.base import Gains
+from reflex_aif.notebook import Columns, Outcome, columns_of
 from reflex_aif.output.destination import publish
 from reflex_aif.output.disk import write_files
 from reflex_aif.output.manifest import write_summary
@@ -45,14 +46,22 @@ class Row:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Outcome):
     scene: Scene  # with every default filled in
     rows: dict[str, Row]
     generations: int
     status: str  # finished or interrupted
     torque_change_bound: float  # N m RMS a tick
-    arm_files: ArmFiles = field(default_factory=dict, repr=False)
+    arm_files: ArmFiles = field(default_factory=dict)
+
+    @property
+    def table(self) -> Columns:
+        """A row a controller, as in comparison.csv."""
+        return columns_of((r.cells(self.torque_change_bound) for r in self.rows.values()), COLUMNS)
+
+    def _headline(self) -> str:
+        return f"{', '.join(self.rows)}, {self.status}"
 
     def __str__(self) -> str:
         width = max(map(len, ["Controller", *self.rows]))

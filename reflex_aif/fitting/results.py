@@ -1,7 +1,6 @@
 """What a fit leaves behind, in memory and as a folder."""
 
 import json
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from reflex_aif.files import user_path
 from reflex_aif.fitting.model import Family, Model, Person
 from reflex_aif.fitting.person import Best, PersonFit
 from reflex_aif.fitting.verdicts import comparison, recovery
+from reflex_aif.notebook import Outcome, columns_of
 from reflex_aif.output.destination import publish
 from reflex_aif.output.manifest import write_summary
 from reflex_aif.output.text import write_columns
@@ -31,8 +31,8 @@ class _Keys(NamedTuple):
     changes: dict[str, Any]  # to a scene
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Outcome):
     family: Family
     models: dict[str, Model]
     sheet: Sheet
@@ -46,6 +46,16 @@ class Fit:
     @property
     def has_recovery(self) -> bool:
         return any(own.refits for fit in self.people for own in fit.models.values())
+
+    @property
+    def table(self) -> Table:
+        """The same as `fits`."""
+        return dict(self.fits)
+
+    def _headline(self) -> str:
+        return (
+            f"{', '.join(self.models)}, for {len(self.people):,} of {self.planned:,} participants"
+        )
 
     @cached_property
     def fits(self) -> Table:
@@ -170,14 +180,8 @@ def _figures(best: Best) -> dict[str, float]:
 
 
 def _columns(rows: Iterable[Mapping[str, Any]]) -> Table:
-    """A row that lacks a column has NaN in it."""
-    table = list(rows)
-    names = dict.fromkeys(name for row in table for name in row)
-    cells = {name: [row.get(name, math.nan) for row in table] for name in names}
-    return {
-        k: np.array(v, object) if isinstance(v[0], str) else 1 * np.array(v)
-        for k, v in cells.items()
-    }
+    """With 1 and 0 for truth values."""
+    return {k: v.astype(int) if v.dtype == bool else v for k, v in columns_of(rows).items()}
 
 
 def _joined(tables: list[Table]) -> Table:

@@ -19,6 +19,7 @@ from reflex_aif.chooser.payoffs import Changes, Payoffs, Uniform
 from reflex_aif.chooser.state import Rule
 from reflex_aif.compiled import Array
 from reflex_aif.errors import InputError
+from reflex_aif.notebook import Columns, Outcome
 
 MAX_TRIALS = 10_000_000
 MAX_PULL_COUNTS = 10_000_000  # runs times targets
@@ -28,8 +29,8 @@ _WORTH_SHARING = 6.0  # s of work left, above which starting other processes pay
 _BATCH = 0.5  # s of work that a process is handed at a time
 
 
-@dataclass(frozen=True)
-class BanditResults:
+@dataclass(frozen=True, repr=False)
+class BanditResults(Outcome):
     """The finished runs, a row each in `pulls`, `regret` and `locked`, and the story of the first.
 
     `regret` is Σ (best payoff − chosen payoff) over a run's trials, in rewards. A run is `locked`
@@ -47,6 +48,21 @@ class BanditResults:
     mean_curve: Array
     curve_error: Array
     first_run: BanditTrials
+
+    @property
+    def table(self) -> Columns:
+        """A row a run, as in runs.csv."""
+        runs = len(self.regret)
+        return {
+            "run": np.arange(runs),
+            "regret": self.regret,
+            **{f"pulls_{i}": pulls for i, pulls in enumerate(self.pulls.T)},
+            "locked": self.locked.astype(int),
+            "rule": np.full(runs, self.rule, object),
+        }
+
+    def _headline(self) -> str:
+        return f"the {self.rule} rule, {len(self.regret):,} run{'s' * (len(self.regret) != 1)}"
 
 
 class Bandit:
