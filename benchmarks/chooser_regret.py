@@ -113,7 +113,7 @@ def main() -> None:
         print(f"{rule} over thompson:", *(f"{share:.3f}" for share in shares))
 
     bars = {
-        "efe over thompson, at worst": (max(ratios["efe"]), 0.75),
+        "efe over thompson, at worst": (max(ratios["efe"]), 0.62),
         "lookahead over thompson, at worst": (max(ratios["lookahead"]), 0.8),
         "lookahead over thompson, second worst": (sorted(ratios["lookahead"])[-2], 0.6),
         "efe with the rate inferred, over known": (inferred.mean() / means["efe"], 1.15),

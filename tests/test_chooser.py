@@ -66,7 +66,7 @@ def test_two_uniform_beliefs_give_the_closed_form():
     chooser = Chooser(2)
     chooser.choose()
     assert chooser.epistemic == pytest.approx([information] * 2, rel=1e-3)
-    assert chooser.pragmatic == pytest.approx([-0.08 * information] * 2, rel=1e-3)
+    assert chooser.pragmatic == pytest.approx([-0.13 * information] * 2, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_efe_picks_the_least_expected_free_energy(beliefs):
 def test_efe_takes_its_precision_from_the_beliefs_and_its_pick_from_g(beliefs, rate):
     regret, information = by_quadrature(beliefs)
     price, lead = (information / regret)[regret.argmin()], regret.mean() / regret.min()
-    precision = 0.08 * price * lead**1.5 + 4 * rate
+    precision = 0.13 * price * lead**1.5 + 4 * rate
     chooser = believing(beliefs, change_rate=rate)
     assert chooser.choose() == np.argmin(precision * regret - information)
     assert chooser.pragmatic == pytest.approx(-precision * regret, rel=5e-3)

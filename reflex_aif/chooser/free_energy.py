@@ -9,7 +9,7 @@ from reflex_aif.chooser.state import Policy, Target
 from reflex_aif.compiled import compiled, inner
 
 _CERTAIN = 1e-13  # an expected regret, in rewards, that is lost in rounding
-_THRIFT, _HASTE = 0.08, 4.0  # the c and k of `_precision`
+_THRIFT, _HASTE = 0.13, 4.0  # the c and k of `_precision`
 
 
 @inner
