@@ -1,4 +1,4 @@
-"""The figures of docs/fit-choices.md: the fit to a table of choices, and recovery on its schedules.
+"""The fit to a table of choices, and recovery on its schedules.
 
 Each simulated person is drawn from a model's priors, and takes the place of one participant.
 """

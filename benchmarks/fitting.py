@@ -1,4 +1,4 @@
-"""The figures of docs/fit.md.
+"""The fit to tables of reaches: prediction of held-out trials, recovery, and speed.
 
 Usage: python benchmarks/fitting.py recovery | speed | TABLE.csv ...
 """
