@@ -108,4 +108,4 @@ def test_a_protocol_takes_its_targets_in_turn_unless_it_asks_to_choose():
         "targets": [{"position": target.tolist()} for target in ring(0.1, [0, 90, 180])],
     }
     assert aif.run(scene).trials["target"].tolist() == [0, 1, 2] * 2
-    assert aif.run(scene, {"task.order": "choose"}).summary["pulls"] != [2, 2, 2]
+    assert aif.run(scene, {"task.order": "choose"}).trials["target"].tolist() != [0, 1, 2] * 2

@@ -154,8 +154,9 @@ class Errands(Trials):
         if in_time and self._gripped and error <= radius:
             wrong = isinstance(self.game, HeftGame) and not self.game.probabilities[cube]
             return Miss.LIGHT_BOX if wrong else Miss.NONE
+        strained = self._inquest.strained((self.world.ticks - self._onset) / RATE)
         if not in_time:
-            return Miss.TIME
+            return Miss.STRENGTH if strained else Miss.TIME
         if self._arrived:
             return Miss.MISPLACED if self._gripped else Miss.GRIP
         x, y, _ = self._destination if self._gripped else self._aboves[cube]
@@ -164,6 +165,6 @@ class Errands(Trials):
             return hindrance
         if not can_turn(self.world.arm, tuple(hand), pointing_down(self._schema), radius, 0.03):
             return Miss.ORIENTATION
-        if self._inquest.strained((self.world.ticks - self._onset) / RATE):
+        if strained:
             return Miss.STRENGTH
         return Miss.BLOCKED if getattr(self.controller, "blocked", False) else Miss.OTHER
