@@ -17,6 +17,7 @@ import numpy as np
 import reflex_aif as aif
 from reflex_aif.arm.catalogue import ARMS
 from reflex_aif.gym import MotorDrive, TargetChoice
+from reflex_aif.testing import check_controller
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from chains import snake
@@ -47,6 +48,19 @@ def scene(section, targets):
     return aif.load_scene({"arm": section, "targets": places})
 
 
+def balls(count):
+    """On a ring below the main job's targets."""
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return [{"position": [0.6 * np.cos(a), 0.6 * np.sin(a), 0.2], "radius": 0.03} for a in angles]
+
+
+def write_tables(folder):
+    """Of 10 and of 1,000 simulated people, with 200 trials each."""
+    schedule = {"target_deg": [45, 135] * 100, "rotation_deg": [0] * 40 + [45] * 160}
+    for people in (10, 1000):
+        aif.run_group(schedule, people, body=False).save(folder / f"people-{people}")
+
+
 def ticks(folder):
     print("Loop: bare PyBullet µs, this loop µs, ratio")
 
@@ -61,6 +75,9 @@ def ticks(folder):
     main, many = aif.load_scene(), scene({"model": "kuka"}, 100)
     dense = aif.load_scene(main, {"record.rate": 1000})
     row("kuka, 100 targets", many, lambda: loops.ours(many))
+    for count in (1, 50):
+        crowded = aif.load_scene(main, {"obstacles": balls(count)})
+        row(f"kuka, seeing {count} obstacles", main, lambda task=crowded: loops.ours(task))
     row("kuka, recording every tick", main, lambda: loops.ours(dense))
     row("kuka, one step() a tick", main, lambda: loops.ours(main, stride=1))
     row("published AIC in NumPy", main, lambda: loops.ours(main, controller=loops.PublishedAIC))
@@ -75,6 +92,7 @@ def process(folder, *words):
 
 
 def commands(folder):
+    write_tables(folder)
     print("Command: seconds, times the imports, MB")
     imports = min(process(folder, "-c", "import numpy, numba, pybullet")[0] for _ in range(5))
     print(f"  importing NumPy, Numba and PyBullet: {imports:.2f}")
@@ -85,6 +103,12 @@ def commands(folder):
         "run one-reach": 2,
         "run": 2,
         "run human-targets": 2,
+        "run pick-and-place": 1,
+        "run heft": 1,
+        "run people-10/trials.csv --no-body": 2,
+        "run people-1000/trials.csv --no-body": 1,
+        "fit people-10/trials.csv": 1,
+        "fit people-1000/trials.csv --model reflex-aif": 1,
         "view results/one-reach --video reach.mp4 --overwrite": 1,
         "bandit": 2,
         "bandit --runs 3000 --trials 1500 --probabilities .1,.2,.3,.4,.5,.6": 1,
@@ -104,6 +128,7 @@ def api(folder):
     controller, senses = aif.ActiveInference(arm), aif.Senses(arm.start, np.zeros(7))
     few, many = aif.Chooser(3), aif.Chooser(100)
     reach, sweep = aif.run("one-reach"), {"world.payload": [0, 1, 2]}
+    person = aif.run_group("rotation", body=False).trials
     for label, call in {
         "load_scene": aif.load_scene,
         "load_arm": aif.load_arm,
@@ -121,6 +146,9 @@ def api(folder):
         "compare, untuned": lambda: aif.compare(generations=0),
         "sweep, 3 runs of one reach": lambda: aif.sweep("one-reach", sweep, jobs=1),
         "run_group, one person": lambda: aif.run_group("rotation", 1, jobs=1),
+        "run_group, 1,000 with no body": lambda: aif.run_group("rotation", 1000, body=False),
+        "fit, one person": lambda: aif.fit(person),
+        "check_controller": lambda: check_controller(aif.ActiveInference),
         **environments(),
     }.items():
         call()

@@ -180,7 +180,7 @@ def test_a_scene_with_nothing_to_see_reads_no_mesh():
         ("kuka", {"balls": [(0.5, 0, 0.5, 0)]}, "more than zero"),
         ("kuka", {"boxes": [(0.5, 0, 0.5, 0.1)]}, "three sizes"),
         ("kuka", {"boxes": [(np.nan, 0, 0, 1, 1, 1)]}, "finite"),
-        ("kuka", {"balls": [(2, 0, 0, 0.1)] * 34}, "the limit is 33"),
+        ("kuka", {"balls": [(2, 0, 0, 0.1)] * 102}, "the limit is 101"),
         ("human", {}, "needs a robot"),
     ],
 )

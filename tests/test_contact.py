@@ -244,7 +244,7 @@ BALL_AT = {"position": [0, 0, 0.4], "radius": 0.1}
         ("kuka", {"table": {"height": 0.6}}, "table: the hand starts .* mm inside it. Move it"),
         ("kuka", {"obstacles": [BALL_AT | {"size": [1, 1, 1]}]}, "obstacles.0: give either"),
         ("kuka", {"obstacles": [{"position": [1, 1, 1], "size": [1]}]}, "Give three"),
-        ("kuka", {"obstacles": [BALL_AT] * 33}, "at most 32"),
+        ("kuka", {"obstacles": [BALL_AT] * 101}, "at most 100"),
         ("kuka", {"table": {"height": 0, "size": [1, 1]}}, "table: give both"),
         ("human", {"table": {"height": -1}}, "table is for robots"),
     ],

@@ -65,6 +65,14 @@ def test_short_and_long_chains_reach(tmp_path, joints, shape):
     assert results.trials["endpoint_error"][0] < 1e-3
 
 
+@pytest.mark.parametrize("joints", [12, 16])
+def test_a_long_chain_with_no_friction_bears_a_load(tmp_path, joints):
+    (path := tmp_path / "snake.urdf").write_text(snake(joints))
+    arm = aif.load_arm(path)
+    results = aif.run(reaching([arm.hand_position(arm.start + 0.1)], path, world__payload=0.1))
+    assert results.trials["endpoint_error"][0] < 1e-3
+
+
 def test_a_gantry_of_sliding_joints_reaches(tmp_path):
     text = snake(3, axes=np.eye(3), length=0.3).replace("revolute", "prismatic")
     (path := tmp_path / "gantry.urdf").write_text(text)

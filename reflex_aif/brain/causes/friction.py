@@ -8,10 +8,12 @@ from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
 from reflex_aif.inference.errors import involve
 from reflex_aif.inference.gaussian import Gaussian, credible, spread
-from reflex_aif.protocol import POSITION
+from reflex_aif.protocol import POSITION, VELOCITY
 
 STUCK = 3e-4  # rad by which a joint at rest must be off its expected position, beyond the noise
+CREEP = 0.005  # rad/s beyond the noise, at which a joint is only turning about, and is not stuck
 PRESSING = 0.5  # of its reflex's torque that is added in each delay of the loop
+LOOSE = 5.0  # a joint's inertia with the others locked, over that with them free
 EASING = 1.0  # s of sliding in which that is taken back
 
 
@@ -50,12 +52,15 @@ class Friction(Cause):
                 abs(brain.gap[POSITION, i]),
                 math.sqrt(brain.afferents.variance[POSITION, i]),
             )
+            speed = abs(brain.belief.mean[brain.schema.joints + i])
+            still = CREEP * brain.travel[i] + 4 * math.sqrt(brain.afferents.variance[VELOCITY, i])
             if brain.sliding[i]:
                 self.withstood[i] /= 1 + seconds / EASING
-            elif gap > STUCK * brain.travel[i] + 5 * noise:
-                self.withstood[i] += (
-                    PRESSING * brain.stiffness[i] * gap * seconds / brain.loop_delay
-                )
+            elif speed < still and gap > STUCK * brain.travel[i] + 5 * noise:
+                # In a long chain a joint gives far more easily than its stiffness would suggest.
+                looseness = brain.body.inertia[i, i] * brain.step.mobility[i, i] / LOOSE
+                torque = brain.stiffness[i] * gap / max(looseness, 1.0)
+                self.withstood[i] += PRESSING * torque * seconds / brain.loop_delay
             allowed = max(
                 brain.belief.mean[self.first + i], 2 * spread(brain.belief, self.first + i)
             )
