@@ -12,8 +12,11 @@ from matplotlib.figure import Figure
 import reflex_aif as aif
 from reflex_aif.analysis.curves import Curves
 from reflex_aif.analysis.phases import Kind
+from reflex_aif.analysis.roles import own_scene
+from reflex_aif.errors import TableWarning
 from reflex_aif.scene.schedule import CONDITIONS, schedule_of
 from reflex_aif.tables.reaching import read_reaching
+from reflex_aif.tables.reading import read_table
 from reflex_aif.tables.scenes import scene_of, table_settings
 from reflex_aif.view.learning import learning_panels
 
@@ -110,12 +113,61 @@ def test_the_body_agrees_and_one_person_can_be_picked_out(mixed, tmp_path):
         ({"target_deg": [0], "channel": [1]}, {}, False, "channel needs the body"),
         ({"target_deg": [90]}, {"task.trials": 3}, False, "follows from the table"),
         ({"target_deg": [90], "target_distance": 0.9}, {}, True, "out of the arm's reach"),
+        ({"target_deg": [90], "gain": 0.25}, {}, True, "must go 0.32 m .* Raise gain"),
+        ("rotation", {"blocks": [{"trials": 4, "gain": 0.25}]}, True, "Raise gain"),
         ({"target_deg": np.linspace(0, 90, 1001)}, {}, True, "limit is 1,000"),
     ],
 )
 def test_what_cannot_be_played_is_refused(source, changes, body, message):
     with pytest.raises(aif.InputError, match=message):
         aif.run_group(source, changes=changes, body=body)
+
+
+def test_a_channel_reads_the_same_if_the_field_is_listed_for_it():
+    table = {"target_deg": 90, "target_distance": 0.1, "channel": [0] * 12 + [1]}
+    listed, left_out = (
+        aif.run_group(table | {"curl": [15] * 12 + [last]}, jobs=1).trials for last in (15, 0)
+    )
+    assert listed["channel_force"][-1] == left_out["channel_force"][-1]
+    assert 0.5 < -listed["channel_force"][-1] / (15 * listed["peak_speed"][-1]) < 1
+    assert np.isnan(Curves([listed]).curve("channel_force")).all()  # no line of zeros
+    assert Curves([listed]).curve("channel_force", Kind.PROBE)[0, -1] == listed["channel_force"][-1]
+
+
+@pytest.mark.parametrize("cursor", [{"rotation_deg": 135}, {"rotation_deg": 180}, {"gain": 4}])
+def test_no_one_chases_a_cursor_that_steering_cannot_bring_in(cursor):
+    table = {"target_deg": [90] * 12, **cursor}
+    trials = aif.run_group(table, changes={"task.corrections": True}, jobs=1).trials
+    assert trials["start_error"].max() < 0.015
+    assert trials["hand_angle_deg"] == pytest.approx(played(table).trials["hand_angle_deg"], abs=8)
+
+
+def test_no_one_drifts_past_a_right_angle_under_a_long_clamp():
+    trials = played({"target_deg": 90, "clamp_deg": [15] * 600}, 200).trials
+    assert abs(trials["implicit_deg"]).max() < 90
+
+
+@pytest.mark.parametrize("key", ["trials", "ramp", "shuffle", "probe_every"])
+def test_a_key_that_only_a_block_has_is_not_dropped_silently(key):
+    with pytest.warns(TableWarning, match=f"'{key}' is passed over, as a row is one trial"):
+        read_reaching({"target_deg": [90], key: 1})
+
+
+def test_someone_with_no_name_is_picked_by_their_number():
+    scene = own_scene(table_settings(), read_table({"target_deg": [90, 0]}), "0")
+    assert scene.task.trials == 2
+
+
+def test_a_field_is_not_learnt_twice_by_one_who_does_not_correct():
+    table = {"target_deg": 90, "target_distance": 0.1, "curl": 15, "channel": [0, 0, 0, 1] * 20}
+    trials = aif.run_group(table, changes={"controller.planning_noise_deg": 0}, jobs=1).trials
+    assert abs(trials["implicit_deg"]).max() < 1
+    assert 0.6 < (-trials["channel_force"] / (15 * trials["peak_speed"]))[43::4].mean() < 0.85
+
+
+def test_a_table_is_not_taken_for_a_broken_scene(mixed):
+    with pytest.raises(aif.InputError, match="is a table, and this needs a scene"):
+        aif.run(mixed)
 
 
 def curves_of(*tables):

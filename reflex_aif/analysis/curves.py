@@ -80,7 +80,8 @@ class Curves:
         rows = np.full((len(self.people), len(self.trial)), np.nan)
         for row, trials, kinds in zip(rows, self.people, self.kinds, strict=True):
             if column in trials:
-                kept = np.flatnonzero((kinds == kind) & np.isfinite(trials[column]))
+                measured = (trials["channel"] == 1) | (column != "channel_force")
+                kept = np.flatnonzero((kinds == kind) & measured & np.isfinite(trials[column]))
                 totals = np.bincount(self._bins[kept], trials[column][kept], len(row))
                 with np.errstate(invalid="ignore"):
                     row[:] = totals / np.bincount(self._bins[kept], minlength=len(row))

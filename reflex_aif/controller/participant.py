@@ -63,7 +63,7 @@ class Participant:
             cursor.reaches += 1
         while len(self._draws) < cursor.reaches:
             self._draws.append(self._random.standard_normal())
-        cursor.direction, cursor.corrected = math.degrees(math.atan2(y, x)), briefing.corrects
+        cursor.direction, cursor.follows = math.degrees(math.atan2(y, x)), briefing.aims
         cursor.target_size = math.degrees(math.atan2(briefing.target_radius, math.hypot(x, y)))
         angle = plan(learner, cursor.direction, briefing.aims, briefing.reports)
         angle += learner.priors.planning_noise_deg * self._draws[cursor.reaches - 1]
@@ -75,15 +75,18 @@ class Participant:
         return np.array(mapped(reach, vector(target), -1.0)), angles
 
     def _conclude(self) -> None:
-        """Learn from the last reach. One that was corrected is judged as it would have gone."""
+        """Learn from the last reach, as it would have gone with no correction and no outside force.
+
+        A cursor that is to be ignored may not follow the hand, so then both are taken as they were.
+        """
         cursor, reach = self._cursor, self._cursor.reach
         if reach.felt[2]:
             hand, seen, gain = _angle(reach.felt) - cursor.direction, math.nan, 1.0
-            if cursor.corrected:
+            if cursor.follows:
                 hand = -math.degrees(reach.turn)
             if reach.seen[2]:
                 seen = _angle(reach.seen) - cursor.direction
-                seen = hand + _angle(reach.ratio) if cursor.corrected else seen
+                seen = hand + _angle(reach.ratio) if cursor.follows else seen
                 gain = max(math.hypot(*reach.ratio[:2]) / reach.ratio[2], 1e-3)
             learn(cursor.learner, hand, seen, gain, cursor.target_size, reach.delay)
         reach.felt[:] = reach.seen[:] = reach.ratio[:] = reach.distance = 0.0

@@ -64,6 +64,11 @@ def _read(source: str | Path) -> Table:
         path = known[source.lower()]
     elif path.name == source and not path.suffix and not path.is_file():
         raise InputError(f"{unknown('scene', str(source), known)}, or a .toml file")
+    elif path.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(
+            f"{path} is a table, and this needs a scene. Play it with `reflex-aif run` or "
+            "`run_group`. With --participant, the results have that person's scene.toml"
+        )
     text = _text(path)
     try:
         table = tomllib.loads(text)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reflex_aif.arm.model import Arm
 from reflex_aif.compiled import Array, Indices
+from reflex_aif.errors import InputError
 from reflex_aif.scene.laboratory import Trial
 from reflex_aif.scene.schema import Scene
 from reflex_aif.world.conditions import Conditions
@@ -61,6 +63,18 @@ def schedule_of(scene: Scene) -> Schedule:
         first, rotation = first + block.trials, block.rotation_deg
     schedule.rows["vision"] &= scene.vision.visible
     return schedule
+
+
+def check_gain(arm: Arm, gain: float, offset: Array) -> None:
+    """Under a low gain the hand must go past the target, which lies this far from the start."""
+    shoulder, length = arm.workspace
+    if gain < 1 and math.dist(arm.hand_position(arm.start) + offset / gain, shoulder) > length:
+        angle = math.degrees(math.atan2(offset[1], offset[0])) % 360
+        raise InputError(
+            f"at a gain of {gain:g} the hand must go {math.hypot(*offset) / gain:.3g} m for the "
+            f"target at {angle:.4g}°, which is out of the arm's reach. Raise gain, bring the "
+            "target nearer, or add --no-body"
+        )
 
 
 def place_targets(rows: Rows, offsets: Array, radii: Array | float) -> None:

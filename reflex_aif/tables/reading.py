@@ -33,6 +33,12 @@ CHOICES = ("target", "reward", "forced")
 KNOWN = (*LABELS, *REACHING, *CHOICES)
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")  # the last two, to be told the cure
+_ONLY_OF_BLOCKS = {
+    "trials": "Repeat the row",
+    "ramp": "Give each row its own rotation_deg",
+    "shuffle": "Put the rows in the order that you want",
+    "probe_every": "Give each probe a vision of 0",
+}
 _TITLE_ROWS = 50
 _ROWS_AT_A_TIME = 500
 _LONGEST_CELL = 200
@@ -183,6 +189,9 @@ def _doubt_headings(sheet: Sheet) -> None:
     kind = REACHING if "target_deg" in sheet else CHOICES if "reward" in sheet else KNOWN
     absent = {name.removesuffix("_deg"): name for name in (*LABELS, *kind) if name not in sheet}
     for heading in sheet.others[:1000]:
+        if "target_deg" in sheet and (cure := _ONLY_OF_BLOCKS.get(_plain(heading))):
+            sheet.warn(f"the column {heading!r:.60} is passed over, as a row is one trial. {cure}")
+            continue
         stem = re.sub(r"_?(deg|degrees|rad|angle|id|s|ms|m|mm|cm)$", "", _plain(heading))
         for close in difflib.get_close_matches(stem, absent, n=1, cutoff=0.8):
             sheet.warn(

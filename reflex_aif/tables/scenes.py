@@ -12,7 +12,7 @@ from reflex_aif.limits import MAX_TARGETS
 from reflex_aif.scene.complete import scene_arm
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.laboratory import Trial
-from reflex_aif.scene.schedule import Rows
+from reflex_aif.scene.schedule import Rows, check_gain
 from reflex_aif.scene.schema import Scene
 
 _SHOOTING = {
@@ -53,7 +53,7 @@ def scene_of(settings: Scene, rows: Rows) -> Scene:
             f"a participant has {len(places):,} targets, and the body's limit is {MAX_TARGETS:,}. "
             "Round target_deg, or add --no-body"
         )
-    arm, targets = scene_arm(settings), []
+    arm, targets = scene_arm(settings), list[dict[str, Any]]()
     home, (shoulder, length) = arm.hand_position(arm.start), arm.workspace
     for (angle, distance), radius in zip(places, rows["target_radius"][first], strict=True):
         turn = math.radians(angle)
@@ -63,6 +63,7 @@ def scene_of(settings: Scene, rows: Rows) -> Scene:
                 f"the target at {angle:g}° and {distance:g} m is out of the arm's reach. "
                 "Lower target_distance, or add --no-body"
             )
+        check_gain(arm, rows["gain"][order == len(targets)].min(), position - home)
         targets.append({"name": f"{angle:g}°", "position": position.tolist(), "radius": radius})
     keys = list(Trial.model_fields)
     trials = (

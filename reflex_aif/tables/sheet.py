@@ -154,9 +154,12 @@ def _number(text: str, words: dict[str, float]) -> float:
 
 
 def named(labels: Sequence[tuple[str, str]], name: str | None, source: str) -> int:
-    """Which group and name is meant by NAME or GROUP/NAME. None suits one who is alone."""
-    names = ["/".join(filter(None, label)) for label in labels]
-    found = [i for i, (_, own) in enumerate(labels) if name in (None, own, names[i])]
+    """Which group and name is meant by NAME or GROUP/NAME. None suits one who is alone.
+
+    Someone with no name goes by their number, as in the results.
+    """
+    names = ["/".join(filter(None, label)) or str(i) for i, label in enumerate(labels)]
+    found = [i for i, (_, own) in enumerate(labels) if name in (None, own or str(i), names[i])]
     if not found:
         raise InputError(f"{source}: {unknown('participant', str(name), names):.600}")
     if len(found) > 1:

@@ -9,7 +9,14 @@ from reflex_aif.compiled import Array
 from reflex_aif.controller.active_inference import ActiveInference
 from reflex_aif.controller.participant import Briefing
 from reflex_aif.protocol import Controller
-from reflex_aif.scene.schedule import CONDITIONS, place_targets, report_draws, schedule_of
+from reflex_aif.scene.complete import scene_arm
+from reflex_aif.scene.schedule import (
+    CONDITIONS,
+    check_gain,
+    place_targets,
+    report_draws,
+    schedule_of,
+)
 from reflex_aif.scene.schema import Scene
 from reflex_aif.world.apparatus import altered_cursor
 from reflex_aif.world.world import World
@@ -36,12 +43,21 @@ class Laboratory:
         self._agent = controller if isinstance(controller, ActiveInference) else None
         self._person = self._agent.participant if self._agent else None
         self._reports = report_draws(scene.seed, scene.task.trials)
+        self._check_gains()
         world.use_apparatus()
         self._lab.offset[:] = scene.vision.offset
         if scene.wall and scene.arm.is_human:
             self._lab.wall_position[:] = scene.wall.position
             self._lab.wall_normal[:] = np.divide(scene.wall.normal, math.hypot(*scene.wall.normal))
         self.hold()
+
+    def _check_gains(self) -> None:
+        gains, targets = self._schedule.rows["gain"], self._schedule.target
+        if (gains < 1).any():
+            arm = scene_arm(self._scene)
+            for i in np.unique(targets):
+                offset = self._scene.targets[i].position - arm.hand_position(arm.start)
+                check_gain(arm, gains[targets == i].min(), offset)
 
     def in_turn(self, trial: int) -> int:
         """The target, when they are taken in turn."""
@@ -60,7 +76,7 @@ class Laboratory:
         lab.trial = now = rows[0]
         direction = math.radians(now.target_deg)
         lab.ahead[:] = math.cos(direction), math.sin(direction), 0.0
-        lab.curl, lab.channel = now.curl, now.channel
+        lab.curl, lab.channel = 0.0 if now.channel else now.curl, now.channel
         lab.hidden = not now.vision or now.endpoint_only
         mirrored, clamped = not math.isnan(now.mirror_deg), not math.isnan(now.clamp_deg)
         lab.altered = mirrored or clamped or now.rotation_deg != 0 or now.gain != 1

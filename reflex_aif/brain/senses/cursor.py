@@ -9,14 +9,14 @@ import math
 
 import numpy as np
 
-from reflex_aif.arm.algebra import subtract, vector
+from reflex_aif.arm.algebra import scale, subtract, vector
 from reflex_aif.arm.model import Arm
 from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.sight import add_sight, look_back
 from reflex_aif.brain.state import Brain
 from reflex_aif.brain.terms import Term, set_prior
 from reflex_aif.brain.visuomotor.learner import Learner, inform
-from reflex_aif.brain.visuomotor.reach import Reach, mapped, observe
+from reflex_aif.brain.visuomotor.reach import Reach, mapped, observe, ownership
 from reflex_aif.inference.errors import involve, linearise
 from reflex_aif.inference.gaussian import declare
 
@@ -34,7 +34,7 @@ class Cursor(Term):
     reach: Reach  # the latest one out from the start, as are the rest
     reaches: int  # its number
     outward: bool  # it is still the goal
-    corrected: bool  # the cursor was heeded as it set out
+    follows: bool  # the cursor was taken to follow the hand as it set out
     direction: float  # of its target, in degrees
     target_size: float
 
@@ -60,7 +60,7 @@ class Cursor(Term):
         felt, seen = vector(brain.body.pose.hand), vector(afferents.seen)
         observe(self.reach, felt, seen, afferents.seen_time, brain.seen_age, brain.step.seconds)
         if self.heeded and self.precision and not math.isnan(seen[0]):
-            error = subtract(mapped(self.reach, seen, -1.0), felt)
+            error = scale(ownership(self.reach), subtract(mapped(self.reach, seen, -1.0), felt))
             variance = FLICKER / brain.step.seconds / self.precision
             for k in range(2):
                 b, c = self.first + k, self.first + 2 + k

@@ -15,6 +15,7 @@ FAST, SLOW = range(2)
 DEGREE = math.pi / 180
 CURSOR_RADIUS = 1.25  # degrees: 3.5 mm across, at 8 cm
 EDGE = 0.3  # degrees over which a cursor comes to be inside the target
+FARTHEST = 70.0  # degrees of the map's turn at which vision is half heeded. Set by hand
 
 
 class ImplicitMap(Record):
@@ -42,6 +43,15 @@ def cursor_precision(priors: Priors, cursor: float, target_size: float, delay: f
     spread = priors.cursor_spread_deg + priors.cursor_spread_growth * abs(cursor)
     inside = 0.5 + 0.5 * math.tanh((target_size - CURSOR_RADIUS - abs(cursor)) / EDGE)
     return (1 - priors.hit_discount * inside) / (1 + delay / priors.halving_delay) / spread**2
+
+
+@inner
+def credence(theta: float) -> float:
+    """A factor on vision's precision, which is 1 until the map is turned further than people's.
+
+    Proprioception's pull weakens past a right angle, so alone it cannot stop a drift.
+    """
+    return float(1 / (1 + (theta / FARTHEST) ** 10))
 
 
 @inner

@@ -14,6 +14,7 @@ from reflex_aif.brain.visuomotor.implicit import (
     HARMONICS,
     ImplicitMap,
     adapt,
+    credence,
     cursor_precision,
     perceived_error,
     recall,
@@ -62,6 +63,7 @@ def learn(
     priors, seen = learner.priors, not math.isnan(cursor)
     cursor = wrapped(cursor) if seen else 0.0
     precision = cursor_precision(priors, cursor, target_size, delay) if seen else 0.0
+    precision *= credence(learner.implicit)
     unexpected = cursor - priors.aim_expectancy * learner.aim
     adapt(learner.map, priors, perceived_error(priors, hand - learner.aim, unexpected, precision))
     if seen and learner.aiming:

@@ -9,6 +9,7 @@ from reflex_aif.compiled import Record, inner
 USUAL_DELAY = 0.08  # s, of vision. Only what is later than this costs precision
 SHOWING = 0.25  # of the way, from which the hand is far enough out to show a direction
 LINGERING = 0.01  # 1/s: the weight of a look at a hand that covers no new ground
+ESTRANGED = 1.1  # radians of turn, or log of gain, off the plan at which the cursor is half heeded
 
 
 class Reach(Record):
@@ -33,6 +34,20 @@ def mapped(reach: Reach, x: Vector, way: float) -> Vector:
     c, s = gain * math.cos(angle), gain * math.sin(angle)
     dx, dy = x[0] - reach.home[0], x[1] - reach.home[1]
     return reach.home[0] + c * dx - s * dy, reach.home[1] + s * dx + c * dy, x[2]
+
+
+@inner
+def ownership(reach: Reach) -> float:
+    """How far the cursor is taken for the hand, which falls as it strays from the plan.
+
+    Steering by one that is turned a right angle or more would drive the hand away from the target.
+    """
+    x, y, weight = reach.ratio[0], reach.ratio[1], reach.ratio[2]
+    if weight == 0.0:
+        return 1.0
+    turn = (math.atan2(y, x) - reach.turn + math.pi) % math.tau - math.pi
+    stretch = math.log(max(math.hypot(x, y) / weight, 1e-3)) - reach.log_gain
+    return float(1 / (1 + (math.hypot(turn, stretch) / ESTRANGED) ** 6))
 
 
 @inner
