@@ -145,3 +145,10 @@ def test_a_press_that_would_bring_another_link_onto_a_seen_table_is_not_made():
     results = aif.run(scene | {"table": table})
     assert results.summary["misses"] == {"blocked": 1}
     assert results.trials["peak_contact_force"] == 0
+
+
+def test_leaving_a_wall_teaches_nothing_of_the_payload():
+    wall = {"position": [0, 0, 0.4], "normal": UP.tolist()}
+    results = aif.run(reaching([[0.6, 0, 0.35]] * 2, wall=wall, task__window=5))
+    assert abs(results.trace["believed_payload"]).max() < 0.1
+    assert np.linalg.norm(results.reach(1)["contact_force"][-300:], axis=1).max() < 40  # no chatter

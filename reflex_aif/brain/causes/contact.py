@@ -13,6 +13,7 @@ from reflex_aif.brain.parameters import Lesions, Parameters
 from reflex_aif.brain.senses.tremor import STEADY
 from reflex_aif.brain.state import Brain, Imagined
 from reflex_aif.brain.terms import Cause
+from reflex_aif.inference.gaussian import rule_out
 
 USUAL = 0.004  # of the arm's weight: its spread when nothing touches the hand
 LIFETIME = 0.5  # s
@@ -36,6 +37,7 @@ class Contact(Cause):
     precision: float  # a factor on that of so slight a force
     jolt: float  # N², the square of the force that would explain the last step's surprise
     settling: float  # s until the body is learnt again
+    leaning: bool  # it has pressed or yielded, and that force is not yet forgotten
     vertical: float  # s for which it has looked like a weight
     last: Point  # the last force that was plainly there
     turns: float  # how often it has lately turned about
@@ -65,6 +67,11 @@ class Contact(Cause):
         touched = brain.expected.pressing or plain
         self.settling = SETTLING if touched else self.settling - brain.step.seconds
         brain.belief.sparing = self.settling > 0
+        self.leaning |= brain.expected.pressing
+        if self.leaning and self.settling < SETTLING / 2:
+            self.leaning = False  # what is left of that force would be blamed on the body
+            for k in range(self.first, self.first + 3):
+                rule_out(brain.belief, k)
 
     def learn(self, brain: Brain) -> None:
         if not brain.learns:

@@ -18,13 +18,21 @@ STEADY = 0.95  # the steadiness below which a force on the hand may be only the 
 
 
 class Tremor(Term):
-    """The model has no elastic joints, for one. While the arm shakes, little is learnt."""
+    """The model has no elastic joints, for one. While the arm shakes, little is learnt.
+
+    Chatter against a surface says nothing of the arm, so it softens the reflexes only until
+    the hand leaves.
+    """
 
     side: PerJoint  # of the last swing
     when: PerJoint
     swings: PerJoint  # in a row
     calmed: float  # when the bandwidth was last lowered
     tremors: int
+    in_contact: bool
+    leant: bool  # the hand has pressed on that contact, or yielded to it
+    free_steadiness: float  # as they were before it
+    free_tremors: int
 
     def learn(self, brain: Brain) -> None:
         n, time, shaking = brain.schema.joints, brain.belief_time, False
@@ -40,8 +48,15 @@ class Tremor(Term):
             if self.swings[i] >= TREMOR - 1 and time - self.when[i] < QUICK * brain.loop_delay:
                 torque = brain.expected.inertia[i] * error / brain.loop_delay
                 brain.unexplained[i] = max(brain.unexplained[i], 10 * torque * torque)
+        if brain.belief.sparing and not self.in_contact:
+            self.free_steadiness, self.free_tremors = brain.steadiness, self.tremors
+        elif self.in_contact and not brain.belief.sparing and self.leant:
+            brain.steadiness, self.tremors = self.free_steadiness, self.free_tremors
+        self.in_contact = brain.belief.sparing
+        self.leant = self.in_contact and (self.leant or brain.expected.pressing)
         recovery = RECOVERY * RELAPSE ** min(self.tremors - 1, 10)
-        brain.steadiness += min(brain.step.seconds / recovery, 1.0) * (1 - brain.steadiness)
+        if not self.leant:
+            brain.steadiness += min(brain.step.seconds / recovery, 1.0) * (1 - brain.steadiness)
         if shaking and time - self.calmed > 2 * brain.loop_delay:
             self.tremors += time - self.calmed > 30 * brain.loop_delay or not self.tremors
             brain.steadiness, self.calmed = max(CALMING * brain.steadiness, LEAST), time
