@@ -1,4 +1,4 @@
-"""Fitting tables of reaches: the search, the likelihood, and the command."""
+"""Fitting tables of reaches and choices: the search, the likelihood, and the command."""
 
 import csv
 import json
@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 from helpers import command
+from matplotlib.figure import Figure
 from scipy.stats import multivariate_normal, norm
 
 import reflex_aif as aif
@@ -18,9 +20,11 @@ from reflex_aif.fitting import noise
 from reflex_aif.fitting.fit import Fitting
 from reflex_aif.fitting.model import Parameter
 from reflex_aif.fitting.reaching import MODELS
+from reflex_aif.fitting.results import fitted_changes
 from reflex_aif.fitting.search import WIDENING, Search
 from reflex_aif.tables.reaching import read_reaching
 from reflex_aif.tables.reading import read_table
+from reflex_aif.view.fit import draw_fit_report
 
 SCHEDULE = {
     "target_deg": np.resize([45, 135, 225, 315], 240),
@@ -233,3 +237,56 @@ def test_a_person_with_no_data_keeps_the_priors_and_is_left_out_of_the_compariso
 def test_a_table_that_cannot_be_fitted_is_refused(columns, models, words):
     with pytest.raises(aif.InputError, match=words):
         Fitting(read_table({"target_deg": [90, 90]} | columns), models)
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ({"choice": [0, 1], "won": [1, 0]}, "target and reward for choices.*choice, won"),
+        ({"target": [0, 1], "reward": np.nan}, "reward is empty"),
+        ({"target": np.arange(50_001) % 2, "reward": 1}, "a participant with 50,001 trials"),
+    ],
+)
+def test_a_table_of_choices_that_cannot_be_fitted_is_refused(table, words):
+    with pytest.raises(aif.InputError, match=words):
+        aif.fit(table)
+
+
+@pytest.fixture(scope="module")
+def choices():
+    """Two people whose choices differ only in how the targets are numbered."""
+    target = np.resize([0, 0, 0, 1, 0, 0, 2, 2], 40)
+    table = {"participant": np.repeat(["007", "张伟"], 40), "target": [*target, *(target + 1) % 3]}
+    return aif.fit(table | {"reward": np.tile(target == 0, 2)}, "efe", recovery=True, jobs=1)
+
+
+def drawn(fit):
+    draw_fit_report(canvas := Figure(), fit)
+    return canvas.axes
+
+
+def test_the_report_of_choices_can_be_read(choices, tmp_path):
+    *panels, people = drawn(choices)
+    dots = people.lines[0].get_ydata()
+    assert dots[:40] == pytest.approx(dots[40:])
+    for axis in (axis for axes in panels for axis in (axes.xaxis, axes.yaxis)):
+        low, high = axis.get_view_interval()
+        assert sum(low <= tick <= high for tick in axis.get_majorticklocs()) >= 2
+    with warnings.catch_warnings(action="error"):
+        aif.save_fit_report(choices, tmp_path / "report.png")
+
+
+def test_the_report_draws_reported_aims_and_passes_over_a_group_with_no_data():
+    table = {"group": [*"aaab"], "target_deg": 0, "hand_angle_deg": [1, 2, 3, np.nan]}
+    done = aif.fit(table | {"reported_aim_deg": [0, 1, 0, np.nan]}, "reflex-aif", jobs=1)
+    assert [axes.get_ylabel() for axes in drawn(done)] == ["Hand angle (°)", "Reported aim (°)", ""]
+
+
+def test_a_fitted_person_goes_only_into_a_scene_that_uses_the_fit(choices, tmp_path):
+    table = {"participant": "007", "target_deg": 0, "hand_angle_deg": [1, 2, 3]}
+    reaches = aif.fit(table, "pea,reflex-aif", jobs=1)  # the first has no body
+    for done, right, wrong in ((choices, "reversal", "rotation"), (reaches, "rotation", "cue")):
+        folder = done.save(tmp_path / right)
+        assert fitted_changes(folder, "007", aif.load_scene(right)) == done.changes("007")
+        with pytest.raises(aif.InputError, match=f"is a fit of .* such as .*{right}"):
+            fitted_changes(folder, "007", aif.load_scene(wrong))

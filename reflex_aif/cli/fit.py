@@ -1,7 +1,7 @@
 """`reflex-aif fit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -72,27 +72,36 @@ def fit(
 def _summarise(done: "Fit") -> None:
     from reflex_aif.fitting.verdicts import verdict
 
-    summary, fits = done.summary, done.fits
+    summary = done.summary
     say(f"Participants fitted: {summary['finished']:,} of {summary['participants']:,}")
     for name, own in summary["models"].items():
         figures = [
-            f"{words.format(own[key])}, the least for {own[f'best_by_{key}']:,}"
+            words.format(own[key])
+            + f" (best for {own[f'best_by_{key}']:,})" * (len(done.models) > 1)
             for key, words in (("bic", "BIC {:,.0f}"), ("held_out_error", "held-out error {:.3g}"))
             if own[key] is not None
         ]
         say(f"  {name}: {'; '.join(figures)}")
     if words := verdict(summary["models"]):
         say(words)
-    for name, model in done.models.items():
-        shares = {
-            p.name: fits[f"{p.name}_revealed"][fits["model"] == name] for p in model.parameters
-        }
-        if hidden := [key for key, revealed in shares.items() if revealed.mean() < 0.5]:
-            say(f"For most people, this schedule does not reveal {name}'s {', '.join(hidden)}.")
+    _note_unrevealed(done)
     for name, own in summary.get("recovery", {}).items():
-        found = (
-            f"{key} {'unknown' if p['r'] is None else format(p['r'], '.2f')}"
-            for key, p in own["parameters"].items()
-        )
-        picked = f"{own['picked'][name]:,} of {sum(own['picked'].values()):,}"
-        say(f"Recovery of {name}: picked again for {picked}. r: {', '.join(found)}")
+        _note_recovery(name, own)
+
+
+def _note_unrevealed(done: "Fit") -> None:
+    whom = "For most people, this" if len(done.people) > 1 else "This"
+    for name, model in done.models.items():
+        own = done.fits["model"] == name
+        keys = (parameter.name for parameter in model.parameters)
+        if hidden := [key for key in keys if done.fits[f"{key}_revealed"][own].mean() < 0.5]:
+            say(f"{whom} schedule does not reveal {name}'s {', '.join(hidden)}.")
+
+
+def _note_recovery(name: str, recovery: dict[str, Any]) -> None:
+    picked, parameters = recovery["picked"], recovery["parameters"]
+    say(f"Recovery of {name}: picked again for {picked[name]:,} of {sum(picked.values()):,}")
+    if found := [
+        f"{key} {own['r']:.2f}" for key, own in parameters.items() if own["r"] is not None
+    ]:
+        say(f"  r of simulated and refitted values: {', '.join(found)}")

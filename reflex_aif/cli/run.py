@@ -89,15 +89,19 @@ def run(
         return
     if jobs is not None or scheduler is not None:
         raise InputError("--jobs and --scheduler share out a group. Add --participants N")
+    fitted = {}
+    if fit:
+        from reflex_aif.fitting.results import fitted_changes
+
+        fitted = fitted_changes(fit, participant, chosen)
     if sheet:
         from reflex_aif.analysis.roles import own_scene
 
         chosen = own_scene(chosen, sheet, participant)
-    if fit:
-        from reflex_aif.fitting.results import fitted_changes
+    if fitted:
         from reflex_aif.scene.files import load_scene
 
-        chosen = load_scene(chosen, fitted_changes(fit, participant) | changes_from(settings, None))
+        chosen = load_scene(chosen, fitted | changes_from(settings, None))
     check_viewing(gui, video, video_trials, speed, overwrite, chosen.task.trials)
     _run_one(chosen, Path(scene).stem, out, overwrite, no_figure, gui, video, video_trials, speed)
 

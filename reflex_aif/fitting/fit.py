@@ -1,14 +1,14 @@
 """Fitting a whole table, with its participants shared among workers."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from reflex_aif.analysis.parallel import check_workers, outcomes
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import InputError, unknown
-from reflex_aif.fitting.model import Family
+from reflex_aif.fitting.model import Family, Person
 from reflex_aif.fitting.person import Job, PersonFit, fit_person
 from reflex_aif.fitting.results import FILES, RECOVERY, Fit
 from reflex_aif.tables.reading import TableSource, read_table
@@ -34,13 +34,7 @@ class Fitting:
         check_workers(jobs, scheduler)
         self._sheet, self._family, self._workers = sheet, _family_of(sheet), (jobs, scheduler)
         family, people = self._family, self._family.read(sheet)
-        longest = max(len(person.indices) for person in people)
-        if len(people) > MAX_PARTICIPANTS or longest > MAX_TRIALS_EACH:
-            raise InputError(
-                f"{sheet.source} has {len(people):,} participants, with up to {longest:,} trials. "
-                f"The limits are {MAX_PARTICIPANTS:,} and {MAX_TRIALS_EACH:,}. Split the table, "
-                "or name its column of participants with --column participant=THEIRS"
-            )
+        _check_size(sheet, people)
         names = _chosen(family, models)
         self._jobs = [Job(family, names, p, (seed, i), recovery) for i, p in enumerate(people)]
         self.planned, self.files = len(people), (*FILES, *[RECOVERY] * recovery)
@@ -89,17 +83,34 @@ def fit(
 
 
 def _family_of(sheet: Sheet) -> Family:
-    if (
-        "target_deg" not in sheet
-        and "hand_angle_deg" not in sheet
-        and {"target", "reward"} & {*sheet.columns}
-    ):
+    """Only that one is imported, since each takes a while to load."""
+    if "target_deg" in sheet or "hand_angle_deg" in sheet:
+        from reflex_aif.fitting.reaching import REACHING
+
+        return REACHING
+    if "target" in sheet or "reward" in sheet:
         from reflex_aif.fitting.choices import CHOICES
 
         return CHOICES
-    from reflex_aif.fitting.reaching import REACHING
+    headings = [*(column.heading for column in sheet.columns.values()), *sheet.others]
+    raise InputError(
+        f"{sheet.source} needs the columns target_deg and hand_angle_deg for reaches, or target "
+        "and reward for choices. Name yours with --column OURS=THEIRS. "
+        f"Its columns are: {', '.join(headings):.400}"
+    )
 
-    return REACHING
+
+def _check_size(sheet: Sheet, people: Sequence[Person]) -> None:
+    if len(people) > MAX_PARTICIPANTS:
+        raise InputError(
+            f"{sheet.source} has {len(people):,} participants, and the limit is "
+            f"{MAX_PARTICIPANTS:,}. Split the table"
+        )
+    if (longest := max(len(person.indices) for person in people)) > MAX_TRIALS_EACH:
+        raise InputError(
+            f"{sheet.source} has a participant with {longest:,} trials, and the limit is "
+            f"{MAX_TRIALS_EACH:,}. Keep fewer, or name people with --column participant=THEIRS"
+        )
 
 
 def _chosen(family: Family, models: str | Iterable[str] | None) -> tuple[str, ...]:
@@ -107,6 +118,7 @@ def _chosen(family: Family, models: str | Iterable[str] | None) -> tuple[str, ..
         return tuple(name for name in family.models if name not in family.on_request)
     words = [models] if isinstance(models, str) else models
     names = tuple(dict.fromkeys(n.strip().lower() for word in words for n in str(word).split(",")))
-    for name in (name for name in names or [""] if name not in family.models):
-        raise InputError(unknown(f"model of {family.name}", name, family.models))
+    for name in names or [""]:
+        if name not in family.models:
+            raise InputError(unknown(f"model of {family.name}", name, family.models))
     return names

@@ -19,6 +19,7 @@ from reflex_aif.notebook import Outcome, columns_of
 from reflex_aif.output.destination import publish
 from reflex_aif.output.manifest import write_summary
 from reflex_aif.output.text import write_columns
+from reflex_aif.scene.schema import Scene
 from reflex_aif.tables.sheet import Sheet, named
 
 FILES = ("fits.csv", "predictions.csv")  # beside the summary
@@ -117,7 +118,7 @@ class Fit(Outcome):
         return summary | {"people": [self._keys(fit)._asdict() for fit in self.people]}
 
     def changes(self, participant: str | int | None = None) -> dict[str, Any]:
-        """To a scene, that put this person in it as the first model has them."""
+        """To a scene, that put this person in it as the first model with a body has them."""
         return _changes([self._keys(fit) for fit in self.people], participant, self.sheet.source)
 
     def save(self, folder: str | Path, overwrite: bool = False) -> Path:
@@ -133,9 +134,8 @@ class Fit(Outcome):
         write_summary(folder, self.summary)
 
     def _labels(self, person: Person) -> dict[str, str]:
-        return ({"group": person.group} if "group" in self.sheet else {}) | {
-            "participant": person.name
-        }
+        group = {"group": person.group} if "group" in self.sheet else {}
+        return group | {"participant": person.name}
 
     def _values(self, name: str, best: Best) -> dict[str, float]:
         names = (parameter.name for parameter in self.models[name].parameters)
@@ -150,28 +150,38 @@ class Fit(Outcome):
         }
 
     def _keys(self, fit: PersonFit) -> _Keys:
-        name, own = next(iter(fit.models.items()))
-        changes = self.models[name].changes(own.best.estimate.values)
-        return _Keys(fit.person.group, fit.person.name, changes)
+        each = (self.models[k].changes(own.best.estimate.values) for k, own in fit.models.items())
+        return _Keys(fit.person.group, fit.person.name, next(filter(None, each), {}))
 
 
-def fitted_changes(folder: str | Path, participant: str | None) -> dict[str, Any]:
-    """As `Fit.changes`, from the folder that a fit was saved in."""
+def fitted_changes(folder: str | Path, participant: str | None, scene: Scene) -> dict[str, Any]:
+    """As `Fit.changes`, from the folder that a fit was saved in, for a scene that suits it."""
     path = user_path(folder) / "summary.json"
     try:
-        people = [_Keys(**person) for person in json.loads(path.read_bytes())["people"]]
+        summary = json.loads(path.read_bytes())
+        kind, people = summary["kind"], [_Keys(**person) for person in summary["people"]]
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(
-            f"{path} is not a fit's. Give a folder that `reflex-aif fit` wrote"
+            f"{folder} holds no fit. Give --fit a folder that `reflex-aif fit` wrote"
         ) from None
-    return _changes(people, participant, str(path))
+    if kind == "choices" and not (scene.task.order == "choose" and scene.learns_payoffs):
+        raise InputError(
+            f"{folder} is a fit of choices, and this run has no chooser to take it. "
+            "Run a scene such as three-targets or reversal"
+        )
+    if kind == "reaching" and not scene.arm.is_human:
+        raise InputError(
+            f"{folder} is a fit of reaches, which needs the human arm. "
+            "Run the table that was fitted, or a scene such as rotation"
+        )
+    return _changes(people, participant, str(folder))
 
 
 def _changes(people: list[_Keys], name: str | int | None, source: str) -> dict[str, Any]:
     labels = [(person.group, person.participant) for person in people]
     changes = people[named(labels, None if name is None else str(name), source)].changes
     if not changes:
-        raise InputError(f"{source}: its first model has no body. Fit again, with ours first")
+        raise InputError(f"{source}: none of its models has a body. Fit again, with reflex-aif")
     return changes
 
 

@@ -39,7 +39,9 @@ def verdict(models: Mapping[str, Mapping[str, Any]]) -> str:
         if count := sum(own[f"best_by_{key}"] for own in models.values()):
             best = min(models, key=lambda name: models[name][key])
             wins = models[best][f"best_by_{key}"]
-            parts.append(f"By {words}, {best} is best for the group, and for {wins} of {count}.")
+            parts.append(
+                f"By {words}, {best} is best for the group, and for {wins:,} of {count:,}."
+            )
     return " ".join(parts) if len(models) > 1 else ""
 
 

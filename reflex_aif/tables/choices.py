@@ -44,6 +44,8 @@ def read_choices(source: TableSource, columns: Mapping[str, str] | None = None) 
     if (missed | forced).all():
         raise InputError(f"{sheet.source} has no free choice: every trial is missed or forced")
     seen = np.where(missed | sheet.blanks("reward"), np.nan, reward)
+    if np.isnan(seen).all():
+        raise InputError(f"{sheet.source}: reward is empty. Give 1 where a choice paid, or else 0")
     count, members = _count_targets(sheet, target[~missed]), sheet.members()
     sheet.doubt_order(members)
     return [

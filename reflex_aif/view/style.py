@@ -1,6 +1,7 @@
 """The look that all figures share. Figures are drawn without pyplot, so they need no display."""
 
 import contextlib
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def figure(path: str | Path, width: float, height: float) -> Iterator[Figure]:
         canvas = Figure(figsize=(width, height), dpi=110, layout="constrained")
         yield canvas
         path = user_path(path)
-        with writing(path):
+        with writing(path), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # a box is drawn in its place
             with whole_file(path if path.suffix else path.with_suffix(".png")) as draft:
                 canvas.savefig(draft)
             enlist(path)
