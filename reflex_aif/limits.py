@@ -23,6 +23,7 @@ MAX_RESULT_BYTES = 4_000_000_000
 MAX_CONDITIONS = 10_000  # combinations of values in a sweep
 MAX_RUNS = 100_000
 MAX_WORKERS = 256
+MAX_PARTICIPANTS = 10_000
 
 
 def ticks(seconds: float) -> int:

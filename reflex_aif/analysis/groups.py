@@ -1,11 +1,10 @@
 """A simulated group: one scene or table, played by people who differ."""
 
-import contextlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from reflex_aif.analysis.group_results import FILES, SCENE, SETTINGS, Group, Participant
-from reflex_aif.analysis.parallel import check_workers
+from reflex_aif.analysis.group_results import FILES, SCENE, SETTINGS, Group
+from reflex_aif.analysis.parallel import check_workers, gather
 from reflex_aif.analysis.players import Bodiless, Embodied
 from reflex_aif.analysis.roles import cast
 from reflex_aif.errors import InputError
@@ -55,13 +54,7 @@ class Study:
         stopped: Callable[[], bool] = lambda: False,
     ) -> Group:
         """After Ctrl-C, or once `stopped()`, the group holds those who had finished."""
-        done: list[Participant] = []
-        with contextlib.suppress(KeyboardInterrupt):
-            for person in self._players:
-                done.append(person)
-                advance(len(done))
-                if stopped():
-                    break
+        done = gather(self._players, advance, stopped)
         done.sort(key=lambda person: person.number)
         return Group(self._players.scene, done, self.planned, self._body, self._row_for_row)
 

@@ -1,5 +1,6 @@
 """Running many jobs: on this machine's cores, or on a Dask cluster."""
 
+import contextlib
 import os
 import signal
 import sys
@@ -73,6 +74,20 @@ def outcomes(
                     yield from _pooled(work, jobs, [index], count)
                 except BrokenExecutor:
                     yield index, give_up()
+
+
+def gather(
+    finishing: Iterable[Outcome], advance: Callable[[int], None], stopped: Callable[[], bool]
+) -> list[Outcome]:
+    """All that finishes before Ctrl-C, or until `stopped()`. `advance` is told the count."""
+    done: list[Outcome] = []
+    with contextlib.suppress(KeyboardInterrupt):
+        for outcome in finishing:
+            done.append(outcome)
+            advance(len(done))
+            if stopped():
+                break
+    return done
 
 
 def process_pool(workers: int | None, **options: Any) -> Any:

@@ -9,6 +9,7 @@ from reflex_aif.analysis.curves import Table
 from reflex_aif.analysis.participants import TRAITS, participant
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import InputError
+from reflex_aif.limits import MAX_PARTICIPANTS
 from reflex_aif.scene.files import load_scene
 from reflex_aif.scene.schema import Scene
 from reflex_aif.tables.reaching import Reaches, read_reaching
@@ -16,7 +17,6 @@ from reflex_aif.tables.reading import MEASURED
 from reflex_aif.tables.scenes import scene_of
 from reflex_aif.tables.sheet import Sheet, named
 
-MAX_PARTICIPANTS = 10_000
 MAX_GROUP_TRIALS = 10_000_000
 
 

@@ -1,20 +1,19 @@
 """Fitting a whole table, with its participants shared among workers."""
 
-import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from reflex_aif.analysis.parallel import check_workers, outcomes
+from reflex_aif.analysis.parallel import check_workers, gather, outcomes
 from reflex_aif.checks import check_whole
 from reflex_aif.errors import InputError, unknown
 from reflex_aif.fitting.model import Family, Person
-from reflex_aif.fitting.person import Job, PersonFit, fit_person
+from reflex_aif.fitting.person import Job, fit_person
 from reflex_aif.fitting.results import FILES, RECOVERY, Fit
+from reflex_aif.limits import MAX_PARTICIPANTS
 from reflex_aif.tables.reading import TableSource, read_table
 from reflex_aif.tables.sheet import Sheet
 
-MAX_PARTICIPANTS = 10_000
 MAX_TRIALS_EACH = 50_000
 
 
@@ -50,13 +49,7 @@ class Fitting:
         stopped: Callable[[], bool] = lambda: False,
     ) -> Fit:
         """After Ctrl-C, or once `stopped()`, the fit holds those who were done."""
-        done: dict[int, PersonFit] = {}
-        with contextlib.suppress(KeyboardInterrupt):
-            for index, fitted in outcomes(fit_person, self._jobs, *self._workers):
-                done[index] = fitted
-                advance(len(done))
-                if stopped():
-                    break
+        done = dict(gather(outcomes(fit_person, self._jobs, *self._workers), advance, stopped))
         people = [done[index] for index in sorted(done)]
         return Fit(self._family, self._models, self._sheet, people, self.planned)
 
